@@ -2,6 +2,9 @@
 //!
 //! Results go to stdout and errors to stderr. Exit 1 is bad input or no proof; 2 is bad usage.
 
+mod check;
+mod classify;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -15,11 +18,17 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Check(check::Arguments),
+    Classify(classify::Arguments),
+}
 
 impl Cli {
     /// Runs the command.
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self.command {}
+        match self.command {
+            Command::Check(arguments) => arguments.run(),
+            Command::Classify(arguments) => arguments.run(),
+        }
     }
 }

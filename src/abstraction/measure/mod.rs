@@ -1,0 +1,1 @@
+//! Abstractions whose cells are ordered.

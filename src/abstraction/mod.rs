@@ -1,0 +1,3 @@
+//! Abstractions.
+
+pub mod measure;

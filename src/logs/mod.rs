@@ -1,0 +1,1 @@
+//! Prover logs.

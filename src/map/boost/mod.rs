@@ -1,0 +1,1 @@
+//! Boosted sums of trees.

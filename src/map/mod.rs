@@ -1,0 +1,3 @@
+//! Term space maps.
+
+pub mod boost;
