@@ -6,4 +6,5 @@ pub mod commands;
 pub mod logic;
 pub mod logs;
 pub mod map;
+mod packed;
 pub mod syntax;
