@@ -40,9 +40,9 @@ impl Node {
         match extent {
             Extent::Identity => false,
             Extent::Arity => depth == 1,
-            Extent::Top(Top::Plain | Top::Alternate, limit) => depth == limit.into(),
+            Extent::Top(Top::Plain | Top::Alternate, limit) => depth == u32::from(limit),
             Extent::Top(Top::Compact, limit) => self.levels.unbounded_shr(limit.into()) & 1 == 1,
-            Extent::Top(Top::Extended, limit) => self.levels.trailing_zeros() == limit.into(),
+            Extent::Top(Top::Extended, limit) => self.levels.trailing_zeros() == u32::from(limit),
         }
     }
 }
