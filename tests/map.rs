@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
+use serde_bytes::Bytes;
 use termspace::logic::mix;
 use termspace::map::{
     Answers, Bands, Candidate, Confusion, Counts, Frozen, Information, Rig, Table, choose, entropy,
@@ -70,9 +71,9 @@ fn pruning_forgets_rare_cells_but_not_the_prior() {
 
 #[test]
 fn damaged_counts_do_not_load() {
-    let stored = r#"{"totals":[1,1],"cells":[1,0,0,0,0,0,0,0],"counts":[1,0,0,0]}"#;
+    let stored = rmp_serde::to_vec(&([1, 1], Bytes::new(&[0; 8]), Bytes::new(&[0; 4]))).unwrap();
 
-    assert!(serde_json::from_str::<Frozen>(stored).unwrap_err().to_string().contains("damaged"));
+    assert!(rmp_serde::from_slice::<Frozen>(&stored).unwrap_err().to_string().contains("damaged"));
 }
 
 fn examples() -> impl Strategy<Value = Vec<(u64, usize)>> {
@@ -150,6 +151,18 @@ fn choice_is_not_fooled_by_memory_constancy_or_being_always_wrong() {
         assert_eq!(choice.rigs[..3], [Rig::ZERO; 3]);
         assert_eq!(choice.best, Some(3));
     }
+}
+
+#[test]
+fn telling_only_groups_of_classes_apart_does_not_win() {
+    let (mut coarse, mut fine) = (Confusion::new(4), Confusion::new(4));
+    for n in 0..400 {
+        coarse.add(n % 4 / 2 * 2, n % 4);
+        fine.add(if n % 9 == 0 { 0 } else { n % 4 }, n % 4);
+    }
+    let choice = choose([coarse, fine]);
+
+    assert_eq!((choice.rigs[0], choice.best), (Rig::INFINITE, Some(1)));
 }
 
 #[test]

@@ -3,6 +3,9 @@
 //! Information alone cannot tell right answers from wrong ones, and a small sample always seems to
 //! hold some. So answers have a RIG above 0 only if they agree with the classes significantly more
 //! than they would with the classes shuffled.
+//!
+//! RIG also rewards saying less: a map that tells only groups of classes apart, and never errs on the
+//! group, has RIG +∞. So a map that is significantly less accurate than another is not chosen.
 
 use super::{Information, Rig};
 
@@ -16,11 +19,21 @@ const SIGNIFICANT: f64 = 2.33;
 pub trait Answers {
     /// The RIG of the partition; 0 if the answers are no better than chance.
     fn rig(&self) -> Rig;
+
+    /// Whether these answers are right significantly less often than `other`. Bands are equally full,
+    /// so they cannot say less, and never are.
+    fn is_outclassed_by(&self, _other: &Self) -> bool {
+        false
+    }
 }
 
 impl<A: Answers> Answers for &A {
     fn rig(&self) -> Rig {
         A::rig(self)
+    }
+
+    fn is_outclassed_by(&self, other: &Self) -> bool {
+        A::is_outclassed_by(self, other)
     }
 }
 
@@ -43,7 +56,15 @@ impl Choice {
 
 /// Chooses among candidates that answered the same examples. Ties go to the first.
 pub fn choose(candidates: impl IntoIterator<Item = impl Answers>) -> Choice {
-    Choice::among(candidates.into_iter().map(|answers| answers.rig()).collect())
+    let all: Vec<_> = candidates.into_iter().collect();
+    let rigs: Vec<_> = all.iter().map(Answers::rig).collect();
+    let outclassed = |at: usize| {
+        all.iter()
+            .zip(&rigs)
+            .any(|(other, &rig)| rig > Rig::ZERO && all[at].is_outclassed_by(other))
+    };
+    let eligible = (0..all.len()).map(|at| if outclassed(at) { Rig::ZERO } else { rigs[at] });
+    Choice { best: Choice::among(eligible.collect()).best, rigs }
 }
 
 fn rig_if_significant(excess: f64, variance: f64, information: Information) -> Rig {
@@ -69,6 +90,11 @@ impl Confusion {
         self.counts[predicted * self.classes + actual] += 1;
     }
 
+    /// Undoes an [`add`](Self::add).
+    pub fn retract(&mut self, predicted: usize, actual: usize) {
+        self.counts[predicted * self.classes + actual] -= 1;
+    }
+
     /// The share of right answers; 0 if there are none.
     pub fn accuracy(&self) -> f64 {
         sum(self.counts.iter().step_by(self.classes + 1)) / sum(&self.counts).max(1.0)
@@ -92,6 +118,12 @@ impl Answers for Confusion {
         }
         let variance = (chance + chance * chance - skew) / (total - 1.0);
         rig_if_significant(self.accuracy() - chance, variance, Information::of(rows))
+    }
+
+    fn is_outclassed_by(&self, other: &Self) -> bool {
+        let [own, others] = [self.accuracy(), other.accuracy()];
+        let variance = (own * (1.0 - own) + others * (1.0 - others)) / sum(&self.counts).max(1.0);
+        others - own > SIGNIFICANT * variance.sqrt()
     }
 }
 

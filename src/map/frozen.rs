@@ -2,17 +2,19 @@
 //!
 //! Cells are sorted, so equal counts give equal bytes, and loading is a copy with no table to rebuild.
 
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Counts;
 
 /// A [`Table`](super::Table), frozen: 8 bytes a cell, and 4 for each of its classes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[serde(remote = "Self")]
 pub struct Frozen {
     totals: Vec<u32>,
+    #[serde(with = "crate::packed")]
     cells: Vec<u64>,
+    #[serde(with = "crate::packed")]
     counts: Vec<u32>,
 }
 
@@ -43,31 +45,20 @@ impl Counts for Frozen {
     }
 }
 
-/// The arrays as little-endian bytes.
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    totals: Vec<u32>,
-    cells: ByteBuf,
-    counts: ByteBuf,
-}
-
-impl From<Frozen> for Stored {
-    fn from(Frozen { totals, cells, counts }: Frozen) -> Self {
-        let cells: Vec<u8> = cells.into_iter().flat_map(u64::to_le_bytes).collect();
-        let counts: Vec<u8> = counts.into_iter().flat_map(u32::to_le_bytes).collect();
-        Self { totals, cells: cells.into(), counts: counts.into() }
+impl Serialize for Frozen {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
     }
 }
 
-impl TryFrom<Stored> for Frozen {
-    type Error = &'static str;
-
-    fn try_from(Stored { totals, cells, counts }: Stored) -> Result<Self, Self::Error> {
-        let cells: Vec<_> = cells.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let counts: Vec<_> = counts.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        if totals.is_empty() || counts.len() != cells.len() * totals.len() || !cells.is_sorted() {
-            return Err("the map's cells and counts are damaged");
+/// Checks what lookups rely on.
+impl<'de> Deserialize<'de> for Frozen {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let map = Self::deserialize(deserializer)?;
+        let classes = map.totals.len();
+        if classes == 0 || map.counts.len() != map.cells.len() * classes || !map.cells.is_sorted() {
+            return Err(D::Error::custom("the map's cells and counts are damaged"));
         }
-        Ok(Self { totals, cells, counts })
+        Ok(map)
     }
 }

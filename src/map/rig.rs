@@ -116,5 +116,5 @@ pub fn entropy<T: Copy + Into<f64>>(counts: &[T]) -> f64 {
 }
 
 fn times_log(count: f64) -> f64 {
-    if count > 0.0 { count * count.log2() } else { 0.0 }
+    if count > 0.0 && count != 1.0 { count * count.log2() } else { 0.0 }
 }
