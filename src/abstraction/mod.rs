@@ -12,6 +12,7 @@
 mod abstractor;
 mod graph;
 pub mod measure;
+pub mod relation;
 mod show;
 mod walk;
 

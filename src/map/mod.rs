@@ -10,7 +10,9 @@ mod choice;
 mod counts;
 mod frozen;
 mod rig;
+pub mod rules;
 mod table;
+pub mod tree;
 
 pub use candidate::{AllCells, Candidate, Scheme};
 pub use choice::{Answers, BANDS, Bands, Choice, Confusion, choose};
