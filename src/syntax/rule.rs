@@ -1,0 +1,108 @@
+//! What the inference rules of E, Vampire, iProver and SPASS do, by name.
+
+use crate::logic::Rule;
+
+/// What an inference does to its first premise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Makes a new clause. Rules not known by name count as [`Rule::Other`].
+    Generate(Rule),
+    /// Rewrites it or cuts a literal with the help of other clauses. These steps are counted.
+    Simplify,
+    /// Copies it, or drops trivial and repeated literals.
+    Tidy,
+    /// Is part of turning the problem into clauses.
+    Clausify,
+}
+
+impl Step {
+    /// The step that a prover calls `name`, with underscores for spaces.
+    pub fn named(name: &[u8]) -> Self {
+        let name = str::from_utf8(name).unwrap_or_default();
+        let plain = name.strip_prefix("forward_").or(name.strip_prefix("backward_"));
+        match plain.unwrap_or(name) {
+            "spm"
+            | "pm"
+            | "sspm"
+            | "resolution"
+            | "superposition"
+            | "paramodulation"
+            | "binary_resolution"
+            | "unit_resulting_resolution"
+            | "extensionality_resolution"
+            | "Res"
+            | "SpL"
+            | "SpR"
+            | "PmL"
+            | "PmR"
+            | "OPm"
+            | "MPm"
+            | "OHy"
+            | "SHy"
+            | "SoR"
+            | "EmS"
+            | "URR" => Self::Generate(Rule::Binary),
+            "er"
+            | "ef"
+            | "of"
+            | "factoring"
+            | "equality_resolution"
+            | "equality_factoring"
+            | "EqR"
+            | "EqF"
+            | "Fac" => Self::Generate(Rule::Unary),
+            "rw"
+            | "sr"
+            | "csr"
+            | "demodulation"
+            | "subsumption_resolution"
+            | "subsumption_demodulation"
+            | "light_normalisation"
+            | "global_subsumption"
+            | "global_subsumption_just"
+            | "global_propositional_subsumption"
+            | "inner_rewriting"
+            | "Rew"
+            | "CRW"
+            | "MRR"
+            | "SSi"
+            | "UnC" => Self::Simplify,
+            "cn"
+            | "ar"
+            | "evalgc"
+            | "condense"
+            | "condensation"
+            | "duplicate_literal_removal"
+            | "trivial_inequality_removal"
+            | "equality_resolution_simp"
+            | "reorient_equations"
+            | "literal_reordering"
+            | "renaming"
+            | "copy"
+            | "evaluation"
+            | "Obv"
+            | "Con"
+            | "AED" => Self::Tidy,
+            "split_conjunct"
+            | "fof_nnf"
+            | "fof_simplification"
+            | "assume_negation"
+            | "skolemize"
+            | "variable_rename"
+            | "shift_quantors"
+            | "distribute"
+            | "cnf_transformation"
+            | "nnf_transformation"
+            | "ennf_transformation"
+            | "negated_conjecture"
+            | "flattening"
+            | "rectify"
+            | "skolemisation"
+            | "clausify"
+            | "clausification"
+            | "input"
+            | "Inp" => Self::Clausify,
+            _ => Self::Generate(Rule::Other),
+        }
+    }
+}
