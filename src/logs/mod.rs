@@ -1,1 +1,90 @@
-//! Prover logs.
+//! Reading provers' logs into proofs to learn from.
+//!
+//! A log is read once, a line at a time, and its kind is told from its content. Evidence is passed
+//! on only if the log has it for positives and negatives alike.
+
+mod assembly;
+mod e_training;
+mod outcome;
+mod sample;
+
+use std::io::{BufRead, BufReader, Read};
+
+use flate2::bufread::MultiGzDecoder;
+
+use crate::logic::Proof;
+use crate::syntax::STREAM_LIMIT;
+use assembly::Assembly;
+use outcome::Outcome;
+pub use outcome::Unusable;
+
+/// What a log teaches.
+#[derive(Clone, Debug)]
+pub struct Log {
+    /// The examples. Of very many negatives it holds a sample.
+    pub proof: Proof,
+    /// How many selected clauses the log shows to be in the proof, repeats included.
+    pub positives: usize,
+    /// How many it shows to be selected in vain, repeats included.
+    pub negatives: usize,
+}
+
+/// The reader of one kind of log.
+trait Format {
+    /// Takes the next line, without the blanks around it. The first is the one that was recognised.
+    fn line(&mut self, line: &[u8]) -> Result<(), Unusable>;
+
+    /// Adds the examples to `assembly`, or fails with [`Unusable::CutOff`] if no whole proof was read.
+    fn finish(self: Box<Self>, assembly: Assembly) -> Result<Log, Unusable>;
+}
+
+/// Starts a reader if the line is the mark of its kind of log.
+type Recogniser = fn(&[u8]) -> Option<Box<dyn Format>>;
+
+/// Every kind, the most telling first. One that is recognised takes over from any later in the list.
+const FORMATS: &[Recogniser] = &[e_training::recognise];
+
+/// Reads a log, which may be compressed with gzip.
+///
+/// `initial` is the problem's initial clauses in TPTP syntax. They serve where the log lacks its own.
+pub fn read(input: impl Read, initial: Option<&[u8]>) -> Result<Log, Unusable> {
+    let mut input = BufReader::with_capacity(1 << 16, input);
+    let mut magic = Vec::new();
+    input.by_ref().take(2).read_to_end(&mut magic)?;
+    let whole = magic.as_slice().chain(input);
+    if magic == [0x1f, 0x8b] {
+        read_lines(BufReader::with_capacity(1 << 16, MultiGzDecoder::new(whole)), initial)
+    } else {
+        read_lines(whole, initial)
+    }
+}
+
+fn read_lines(mut input: impl BufRead, initial: Option<&[u8]>) -> Result<Log, Unusable> {
+    let (mut better, mut format) = (FORMATS, None);
+    let (mut outcome, mut buffer) = (Outcome::default(), Vec::new());
+    for number in 1u64.. {
+        buffer.clear();
+        match input.by_ref().take(STREAM_LIMIT as u64).read_until(b'\n', &mut buffer)? {
+            0 => break,
+            STREAM_LIMIT => return Err(Unusable::TooLarge("a line")),
+            _ => {}
+        }
+        let line = buffer.trim_ascii();
+        outcome.watch(line);
+        let found = better.iter().enumerate().find_map(|(rank, start)| Some((rank, start(line)?)));
+        if let Some((rank, reader)) = found {
+            (better, format) = (&better[..rank], Some(reader));
+        }
+        match format.as_mut().map(|format| format.line(line)) {
+            // A last line that lacks its end is cut off, which the format then finds for itself.
+            Some(Err(Unusable::Unreadable(_))) if !buffer.ends_with(b"\n") => {}
+            Some(Err(Unusable::Unreadable(why))) => {
+                return Err(Unusable::Unreadable(format!("line {number}: {why}")));
+            }
+            Some(Err(other)) => return Err(other),
+            _ => {}
+        }
+    }
+    let log = format.ok_or(Unusable::UnknownKind);
+    log.and_then(|format| format.finish(Assembly::new(initial))).map_err(|why| outcome.explain(why))
+}
