@@ -8,6 +8,7 @@ use crate::syntax::check_file;
 
 /// Checks the syntax of TPTP files, and counts their formulae with includes resolved.
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace check fixtures/syntax/dialects.p")]
 pub struct Arguments {
     /// Includes are sought beside the file that names them, then under $TPTP.
     #[arg(value_name = "FILE", required = true)]
