@@ -179,6 +179,23 @@ fn variables_are_numbered_as_they_first_occur_whatever_their_names() {
 }
 
 #[test]
+fn one_builder_serves_many_clauses_and_banks() {
+    let (mut builder, mut banks) = (ClauseBuilder::default(), [Bank::default(), Bank::default()]);
+    for (bank, body, expected) in [
+        (0, "p(X,a,Y)", "p(X0,a,X1)"),
+        (1, "q(Y,b,a(X),a)", "q(X0,b,a(X1),a)"),
+        (0, "q(b,a) | p(a)", "q(b,a) | p(a)"),
+        (1, "p(X,a,X)", "p(X0,a,X0)"),
+    ] {
+        let bank = &mut banks[bank];
+        with_statement(&format!("cnf(name,hypothesis,{body})."), |statement| {
+            let clause = builder.build(&statement, bank).unwrap();
+            assert_eq!(show_clause(bank, clause).to_string(), expected);
+        });
+    }
+}
+
+#[test]
 fn what_is_no_first_order_clause_is_refused_by_name() {
     for text in [
         "fof(a,axiom,p & q).",

@@ -36,6 +36,7 @@ mod build;
 mod error;
 mod file;
 mod first_order;
+mod names;
 mod origin;
 mod outline;
 mod reader;

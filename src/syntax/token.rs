@@ -135,6 +135,21 @@ impl Span {
     pub fn of(self, statement: &[u8]) -> &[u8] {
         &statement[self.start as usize..self.end as usize]
     }
+
+    /// A token's bytes as an integer, if they fit and as many precede its end. No token holds a zero
+    /// byte, so different tokens give different integers.
+    #[inline(always)]
+    pub fn packed(self, statement: &[u8]) -> Option<u64> {
+        let spare = 8u32.checked_sub(self.end - self.start)?;
+        Some(u64::from_le_bytes(*statement[..self.end as usize].last_chunk()?) >> (8 * spare))
+    }
+
+    /// Like [`packed`](Self::packed), for twice the length.
+    #[inline(always)]
+    pub fn packed_wide(self, statement: &[u8]) -> Option<u128> {
+        let spare = 16u32.checked_sub(self.end - self.start)?;
+        Some(u128::from_le_bytes(*statement[..self.end as usize].last_chunk()?) >> (8 * spare))
+    }
 }
 
 /// The first token that cannot be right.
