@@ -234,6 +234,16 @@ fn an_origin_is_the_generating_step_within_its_simplifications() {
 }
 
 #[test]
+fn premises_are_the_names_at_any_depth_of_a_source() {
+    let source = "inference(r,[x],[inference(s,[],[a:[y],theory(equality)]),inference(t,[],[]),\
+                  inference(u,[],[2,b]):z,c]),[note]";
+
+    with_statement(&format!("cnf(x,plain,p,{source})."), |statement| {
+        assert_eq!(statement.premises().collect::<Vec<_>>(), ["a", "2", "b", "c"]);
+    });
+}
+
+#[test]
 fn depth_and_size_follow_from_the_parents_unless_they_are_stated() {
     let mut search = Search::default();
     let derivation = Some(Derivation { depth: 2, size: 3, ..Derivation::default() });

@@ -2,17 +2,17 @@
 //!
 //! The proof beside them derives the positives only, so no derivation is taken from it.
 
-use super::assembly::Assembly;
-use super::outcome::remark;
-use super::sample::Sample;
+use super::assembly::{Assembly, NEGATIVES};
+use super::ledger::{Ledger, sample};
+use super::text::remark;
 use super::{Format, Log, Unusable};
 use crate::logic::Label;
 
 /// The examples of one class.
 struct Class {
-    announced: usize,
-    read: usize,
-    sample: Sample,
+    announced: u32,
+    read: u32,
+    lines: Ledger,
 }
 
 struct Training([Class; 2]);
@@ -22,16 +22,18 @@ pub fn recognise(line: &[u8]) -> Option<Box<dyn Format>> {
     let counts = str::from_utf8(remark(line)?.strip_prefix(b"Training examples: ")?).ok()?;
     let (positives, negatives) = counts.strip_suffix(" negative")?.split_once(" positive, ")?;
     let class = |count: &str| {
-        Some(Class { announced: count.parse().ok()?, read: 0, sample: Sample::new(50_000) })
+        Some(Class { announced: count.parse().ok()?, read: 0, lines: Ledger::default() })
     };
-    Some(Box::new(Training([class(positives)?, class(negatives)?])))
+    let training = Training([class(positives)?, class(negatives)?]);
+    // E 2.6 prints the line with zeros if it was not asked for examples.
+    (training.0[0].announced > 0).then(|| Box::new(training) as _)
 }
 
 impl Format for Training {
     fn line(&mut self, line: &[u8]) -> Result<(), Unusable> {
         for (class, tag) in self.0.iter_mut().zip([b"trainpos", b"trainneg"]) {
-            if line.ends_with(tag) {
-                class.sample.offer(class.read, line);
+            if line.ends_with(tag) && class.read < class.announced {
+                class.lines.put(class.read, line)?;
                 class.read += 1;
             }
         }
@@ -39,16 +41,17 @@ impl Format for Training {
     }
 
     fn finish(self: Box<Self>, mut assembly: Assembly) -> Result<Log, Unusable> {
-        let [positives, negatives] = self.0.each_ref().map(|class| class.read);
         if self.0.iter().any(|class| class.read < class.announced) {
             return Err(Unusable::CutOff);
         }
+        let [mut positives, mut negatives] = self.0;
         assembly.begin_with_problem()?;
-        for (class, label) in self.0.into_iter().zip([Label::Positive, Label::Negative]) {
-            for text in class.sample.into_texts().values() {
-                assembly.add(text, label, None)?;
-            }
+        for number in 0..positives.read {
+            assembly.add(&positives.lines.get(number)?, Label::Positive, None)?;
         }
-        Ok(assembly.finish(positives, negatives))
+        for number in sample(0..negatives.read, NEGATIVES) {
+            assembly.add(&negatives.lines.get(number)?, Label::Negative, None)?;
+        }
+        Ok(assembly.finish(positives.read as usize, negatives.read as usize))
     }
 }

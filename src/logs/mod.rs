@@ -4,9 +4,18 @@
 //! on only if the log has it for positives and negatives alike.
 
 mod assembly;
+mod e_given;
+mod e_protocol;
 mod e_training;
+mod ledger;
+mod lineage;
 mod outcome;
-mod sample;
+mod refutation;
+mod spass;
+mod text;
+mod trace;
+mod vampire;
+mod variant;
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -21,11 +30,11 @@ pub use outcome::Unusable;
 /// What a log teaches.
 #[derive(Clone, Debug)]
 pub struct Log {
-    /// The examples. Of very many negatives it holds a sample.
+    /// The examples. Of very many negatives, and of clauses never selected, it holds a sample.
     pub proof: Proof,
-    /// How many selected clauses the log shows to be in the proof, repeats included.
+    /// How many selected clauses the log shows to be in the proof.
     pub positives: usize,
-    /// How many it shows to be selected in vain, repeats included.
+    /// How many it shows to be selected in vain. A clause counts each time.
     pub negatives: usize,
 }
 
@@ -42,7 +51,14 @@ trait Format {
 type Recogniser = fn(&[u8]) -> Option<Box<dyn Format>>;
 
 /// Every kind, the most telling first. One that is recognised takes over from any later in the list.
-const FORMATS: &[Recogniser] = &[e_training::recognise];
+const FORMATS: &[Recogniser] = &[
+    e_protocol::recognise,
+    e_training::recognise,
+    e_given::recognise,
+    vampire::recognise,
+    spass::recognise,
+    refutation::recognise,
+];
 
 /// Reads a log, which may be compressed with gzip.
 ///
@@ -62,29 +78,24 @@ pub fn read(input: impl Read, initial: Option<&[u8]>) -> Result<Log, Unusable> {
 fn read_lines(mut input: impl BufRead, initial: Option<&[u8]>) -> Result<Log, Unusable> {
     let (mut better, mut format) = (FORMATS, None);
     let (mut outcome, mut buffer) = (Outcome::default(), Vec::new());
-    for number in 1u64.. {
+    loop {
         buffer.clear();
         match input.by_ref().take(STREAM_LIMIT as u64).read_until(b'\n', &mut buffer)? {
             0 => break,
             STREAM_LIMIT => return Err(Unusable::TooLarge("a line")),
             _ => {}
         }
-        let line = buffer.trim_ascii();
+        let line = buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer).trim_ascii();
         outcome.watch(line);
         let found = better.iter().enumerate().find_map(|(rank, start)| Some((rank, start(line)?)));
         if let Some((rank, reader)) = found {
             (better, format) = (&better[..rank], Some(reader));
         }
-        match format.as_mut().map(|format| format.line(line)) {
-            // A last line that lacks its end is cut off, which the format then finds for itself.
-            Some(Err(Unusable::Unreadable(_))) if !buffer.ends_with(b"\n") => {}
-            Some(Err(Unusable::Unreadable(why))) => {
-                return Err(Unusable::Unreadable(format!("line {number}: {why}")));
-            }
-            Some(Err(other)) => return Err(other),
-            _ => {}
+        if let Some(format) = &mut format {
+            format.line(line)?;
         }
     }
     let log = format.ok_or(Unusable::UnknownKind);
-    log.and_then(|format| format.finish(Assembly::new(initial))).map_err(|why| outcome.explain(why))
+    log.and_then(|format| format.finish(Assembly::new(initial.unwrap_or_default())))
+        .map_err(|why| outcome.explain(why))
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::text::{remark, says};
 use crate::syntax;
 
 /// Why nothing can be learned from a log.
@@ -19,8 +20,8 @@ pub enum Unusable {
     /// The log stops before its proof or its examples are complete.
     #[error("cut off: the log ends before its proof or its examples do")]
     CutOff,
-    /// The prover claims a proof, and was not asked to print it.
-    #[error("the log reports a proof but does not print it")]
+    /// The prover claims a proof, and was not asked to print it in a form that can be read.
+    #[error("the log reports a proof but does not print it in a known form")]
     ProofNotShown,
     /// The input failed, or holds what its prover never prints.
     #[error("unreadable: {0}")]
@@ -48,12 +49,6 @@ impl From<syntax::Error> for Unusable {
     }
 }
 
-/// The text of a comment line, whichever marks the prover uses.
-pub fn remark(line: &[u8]) -> Option<&[u8]> {
-    let marks = line.iter().take_while(|byte| matches!(byte, b'#' | b'%')).count();
-    (marks > 0).then(|| line[marks..].trim_ascii_start())
-}
-
 /// What the prover last said of its result.
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -64,8 +59,8 @@ pub struct Outcome {
 impl Outcome {
     /// Notes the line if it states a result.
     pub fn watch(&mut self, line: &[u8]) {
+        self.printing |= says(line, "SZS output start") || line.starts_with(b"Here is a proof");
         let Some(text) = remark(line).or_else(|| line.strip_prefix(b"SPASS ")) else { return };
-        self.printing |= text.starts_with(b"SZS output start");
         let leads: [&[u8]; 3] = [b"SZS status ", b"Termination reason: ", b"beiseite: "];
         let Some(result) = leads.iter().find_map(|lead| text.strip_prefix(*lead)) else { return };
         let mut words = result.split(|byte| !byte.is_ascii_alphabetic());

@@ -47,9 +47,11 @@ mod token;
 mod typed;
 
 pub use build::ClauseBuilder;
+pub(crate) use error::excerpt;
 pub use error::{Error, Position};
 pub use file::{check_file, read_file};
 pub use origin::Origin;
+pub(crate) use origin::extent;
 pub use reader::{Reader, STREAM_LIMIT, Stream};
 pub use statement::{Event, Include, Statement};
 pub use token::canonical;

@@ -19,7 +19,7 @@ pub struct Origin<'a> {
     pub depth: Option<u32>,
     /// The fact `size(N)`.
     pub size: Option<u32>,
-    /// The fact `simplifications(N)`, or else the rewriting and literal-cutting steps around it.
+    /// The fact `simplifications(N)`, or else the simplifying steps around it.
     pub simplifications: u32,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Origin<'a> {
                     origin.simplifications += std::mem::take(&mut inner);
                 }
                 Step::Simplify => inner += 1,
-                Step::Tidy => {}
+                Step::Copy => {}
                 Step::Clausify => clausified = true,
             }
         }
@@ -78,8 +78,7 @@ impl<'a> Origin<'a> {
         mut number: impl FnMut(&'a str) -> Option<u32>,
     ) -> Derivation {
         let parents = self.parents.map(|name| name.and_then(&mut number));
-        let known = parents.iter().flatten().filter_map(|&n| search.facts(n as usize).derivation);
-        let (depth, size) = extent(self.rule, known.map(|parent| (parent.depth, parent.size)));
+        let (depth, size) = extent(self.rule, search, parents);
         Derivation {
             rule: self.rule,
             depth: self.depth.unwrap_or(depth),
@@ -91,11 +90,32 @@ impl<'a> Origin<'a> {
 }
 
 /// The depth and size of a derivation that ends in `rule`, from those of its main premises.
-pub(crate) fn extent(rule: Rule, parents: impl Iterator<Item = (u32, u32)>) -> (u32, u32) {
+pub fn extent(rule: Rule, search: &Search, parents: [Option<u32>; 2]) -> (u32, u32) {
     let own = u32::from(!matches!(rule, Rule::Input | Rule::Simplified));
-    parents.fold((own, own), |(depth, size), parent| {
-        (depth.max(parent.0.saturating_add(own)), size.saturating_add(parent.1))
+    let known = parents.iter().flatten().filter_map(|&n| search.facts(n as usize).derivation);
+    known.fold((own, own), |(depth, size), parent| {
+        (depth.max(parent.depth.saturating_add(own)), size.saturating_add(parent.size))
     })
+}
+
+/// The names that well-formed annotations cite as premises, at any depth.
+pub fn premises(annotations: &[u8]) -> impl Iterator<Item = &str> {
+    let mut walk = Walk { text: annotations, cursor: Cursor::new(annotations) };
+    let (mut open, mut more) = (0usize, true);
+    let leaves = std::iter::from_fn(move || {
+        more.then_some(())?;
+        while walk.enter_inference().is_some() {
+            open += 2;
+        }
+        let leaf = walk.leaf();
+        while open > 0 && !walk.next_item() {
+            open -= 1;
+            let _closed = walk.cursor.eat(b']') || walk.cursor.eat(b')');
+        }
+        more = open > 0;
+        Some(leaf)
+    });
+    leaves.filter_map(Leaf::name)
 }
 
 /// The facts stated outright. The first mention of each holds.

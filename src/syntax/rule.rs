@@ -7,10 +7,10 @@ use crate::logic::Rule;
 pub enum Step {
     /// Makes a new clause. Rules not known by name count as [`Rule::Other`].
     Generate(Rule),
-    /// Rewrites it or cuts a literal with the help of other clauses. These steps are counted.
+    /// Rewrites it or drops literals. These steps are counted.
     Simplify,
-    /// Copies it, or drops trivial and repeated literals.
-    Tidy,
+    /// Leaves it as it is, but for names and order.
+    Copy,
     /// Is part of turning the problem into clauses.
     Clausify,
 }
@@ -66,23 +66,21 @@ impl Step {
             | "CRW"
             | "MRR"
             | "SSi"
-            | "UnC" => Self::Simplify,
-            "cn"
+            | "UnC"
+            | "cn"
             | "ar"
-            | "evalgc"
             | "condense"
             | "condensation"
             | "duplicate_literal_removal"
             | "trivial_inequality_removal"
             | "equality_resolution_simp"
-            | "reorient_equations"
-            | "literal_reordering"
-            | "renaming"
-            | "copy"
             | "evaluation"
             | "Obv"
             | "Con"
-            | "AED" => Self::Tidy,
+            | "AED" => Self::Simplify,
+            "evalgc" | "reorient_equations" | "literal_reordering" | "renaming" | "copy" => {
+                Self::Copy
+            }
             "split_conjunct"
             | "fof_nnf"
             | "fof_simplification"
@@ -98,6 +96,7 @@ impl Step {
             | "flattening"
             | "rectify"
             | "skolemisation"
+            | "definition_unfolding"
             | "clausify"
             | "clausification"
             | "input"

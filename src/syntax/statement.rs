@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::error::{Error, Locator, Position};
 use super::first_order::Piece;
-use super::origin::Origin;
+use super::origin::{Origin, premises};
 use super::outline::{Body, Parts};
 use super::token::spelling;
 
@@ -72,6 +72,11 @@ impl<'a> Statement<'a> {
     #[inline]
     pub fn origin(&self) -> Option<Origin<'a>> {
         Some(self.annotations()).filter(|text| !text.is_empty()).and_then(Origin::read)
+    }
+
+    /// The names of all formulae that its source cites, as written.
+    pub fn premises(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        premises(self.annotations())
     }
 
     /// Where it starts.
