@@ -164,16 +164,16 @@ impl Grammar {
         let loose = matches!(form, Form::Fof | Form::Tff);
         let (mut open, mut first) = (0usize, true);
         loop {
-            while first || loose {
+            let mut opening = std::mem::take(&mut first) || loose;
+            while opening {
                 if cursor.eat(b'(') {
                     open += 1;
                 } else if form != Form::Cnf && cursor.eat(b'!') {
                     self.variables::<KEEP>(&mut cursor, form != Form::Fof)?;
                 } else {
-                    break;
+                    opening = false;
                 }
             }
-            first = false;
             let negated = cursor.eat(b'~');
             let bracketed = negated && cursor.eat(b'(');
             self.atom::<KEEP>(&mut cursor, !negated, loose || !negated, "a literal")?;
