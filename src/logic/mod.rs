@@ -4,6 +4,7 @@
 //! overflow the stack when one is built, walked, printed or dropped.
 
 mod clause;
+pub mod compact;
 mod search;
 mod symbol;
 mod term;

@@ -115,6 +115,13 @@ impl Search {
         &self.facts[number]
     }
 
+    /// Drops the literals of the clauses from number `first` on, which keep their numbers and facts.
+    pub fn forget(&mut self, first: usize) {
+        let start = first.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        self.ends[first..].fill(start);
+        self.literals.truncate(start as usize);
+    }
+
     /// Drops the clauses from number `len` on. Their terms stay.
     pub fn truncate(&mut self, len: usize) {
         self.ends.truncate(len);

@@ -105,7 +105,7 @@ impl Signature {
 /// Skolem symbols and defined names, as E, Vampire, iProver and SPASS spell them.
 fn is_introduced(name: &str) -> bool {
     ["esk", "epred", "sK", "sP", "sF", "spl", "skc", "skf", "SkP", "SkC"].iter().any(|prefix| {
-        name.strip_prefix(prefix).is_some_and(|number| {
+        name.trim_matches('\'').strip_prefix(prefix).is_some_and(|number| {
             let number = number.strip_suffix("_iProver_split").unwrap_or(number);
             number.starts_with(|c: char| c.is_ascii_digit())
                 && number.bytes().all(|b| b.is_ascii_digit() || b == b'_')

@@ -46,6 +46,9 @@ struct Node {
     size: u32,
 }
 
+/// How many terms a bank that shares can recognise.
+const RECENT: usize = 1 << 13;
+
 /// A state of a [`Bank`] to go back to.
 #[derive(Clone, Copy, Debug)]
 pub struct Mark(usize);
@@ -57,13 +60,40 @@ pub struct Bank {
     pub signature: Signature,
     nodes: Vec<Node>,
     arguments: Vec<Term>,
+    /// By hash, terms that were added lately or have been rewound. Empty unless the bank shares.
+    recent: Vec<Term>,
 }
 
 impl Bank {
+    /// From now on, [`apply`](Self::apply) returns a recent term if it is the same, and adds nothing.
+    pub fn share(&mut self) {
+        self.recent.resize(RECENT, Variable(0).into());
+    }
+
     /// Adds `symbol(arguments)`.
     #[inline]
     pub fn apply(&mut self, symbol: Symbol, arguments: &[Term]) -> Term {
         debug_assert_eq!(self.signature.arity(symbol), arguments.len());
+        if !self.recent.is_empty() {
+            let step =
+                |hash: u32, word: u32| (hash.rotate_left(9) ^ word).wrapping_mul(0x9e37_79b1);
+            let hash = arguments
+                .iter()
+                .fold(step(0, symbol.index() as u32), |hash, argument| step(hash, argument.0));
+            let place = (hash >> (32 - RECENT.ilog2())) as usize;
+            let known = self.recent[place];
+            let same = |node: &Node| {
+                node.symbol == symbol
+                    && self.arguments[node.start as usize..]
+                        .iter()
+                        .zip(arguments)
+                        .all(|(a, b)| a == b)
+            };
+            if self.nodes.get(known.0 as usize).is_some_and(same) {
+                return known;
+            }
+            self.recent[place] = Term(self.nodes.len() as u32);
+        }
         let (start, mut size) = (self.arguments.len() as u32, 1u32);
         for &argument in arguments {
             size = size.saturating_add(self.size(argument));

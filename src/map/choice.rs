@@ -129,6 +129,10 @@ impl Answers for Confusion {
 
 /// Examples partitioned into [`BANDS`] equally full bands of rank within each search.
 ///
+/// Positives are rare, and any fair map would get them all into the first band. So negatives are given
+/// less weight, until the positives would just fill that band. Then only a perfect ranking has the highest
+/// RIG, 0.68, and that is the same for every prover and field.
+///
 /// Tied examples are spread over their ranks as breaking ties at random would on average. That takes
 /// no seed and adds no noise: a map that ties everything has a gain of exactly 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -147,20 +151,25 @@ impl Bands {
     pub fn add_search(&mut self, examples: &mut [(f32, bool)]) {
         examples.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let total = examples.len() as f64;
-        let (mut before, mut positives, mut spread) = (0.0, 0.0, 0.0);
-        for tied in examples.chunk_by(|a, b| a.0 == b.0) {
+        let positives = examples.iter().filter(|example| example.1).count() as f64;
+        let room = positives * (BANDS - 1) as f64;
+        let weight = if total - positives > room { room / (total - positives) } else { 1.0 };
+        let band_mass = (positives + weight * (total - positives)) / BANDS as f64;
+        let (mut before, mut from, mut spread) = (0.0, 0.0, 0.0);
+        for tied in examples.chunk_by(|a, b| a.0 == b.0).filter(|_| positives > 0.0) {
             let size = tied.len() as f64;
             let positive = tied.iter().filter(|example| example.1).count() as f64;
-            let [from, to] = [before, before + size].map(|rank| rank * BANDS as f64 / total);
-            for band in from as usize..BANDS.min(to.ceil() as usize) {
-                let share = (to.min(band as f64 + 1.0) - from.max(band as f64)) / (to - from);
-                self.counts[band][0] += share * (size - positive);
+            let negative = weight * (size - positive);
+            let to = from + (positive + negative) / band_mass;
+            for band in from as usize..BANDS.min(f64::ceil(to) as usize) {
+                let share = (to.min(band as f64 + 1.0) - f64::max(from, band as f64)) / (to - from);
+                self.counts[band][0] += share * negative;
                 self.counts[band][1] += share * positive;
             }
+            from = to;
             let lead = 0.5 - (before + size / 2.0) / total;
             self.excess += positive * lead;
             spread += size * lead * lead;
-            positives += positive;
             before += size;
         }
         if total > 1.0 {

@@ -31,6 +31,11 @@ impl Block {
             column.0[lane] = cell;
         }
     }
+
+    #[inline]
+    pub(super) fn row(&self, lane: usize) -> impl Iterator<Item = u8> {
+        self.columns.iter().map(move |column| column.0[lane % LANES])
+    }
 }
 
 /// Adds the trees' values to the margins of the block's rows.
@@ -121,28 +126,31 @@ mod tests {
     #[test]
     fn every_instruction_set_agrees_with_the_plain_walk() {
         let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(1);
-        for count in 0..40 {
+        for count in (0..200).step_by(7) {
             let mut trees = vec![Tree::LEAF; count];
             for tree in &mut trees {
-                tree.values = random.random();
+                tree.values = std::array::from_fn(|_| random.random_range(-400..400));
                 for number in 0..random.random_range(0..LEAVES) {
                     let leaf = random.random_range(0..=number as u8);
-                    tree.splits[number] = Split {
-                        leaf,
-                        column: random.random_range(0..20),
-                        threshold: random.random(),
-                    };
+                    tree.splits[number] =
+                        Split { leaf, column: random.random(), threshold: random.random() };
                 }
             }
-            let rows: [[u8; 20]; LANES] = std::array::from_fn(|_| random.random());
+            let rows: [[u8; 256]; LANES] = std::array::from_fn(|_| random.random());
             let mut block = Block::default();
             rows.iter().enumerate().for_each(|(lane, row)| block.set(lane, row));
             let mut portable = [0; LANES];
             add_portable(&trees, &block, &mut portable);
-            let forest = Forest { trees };
+            let forest = Forest { trees, ..Forest::default() };
+            let plain = rows.map(|row| forest.margin(&row));
 
-            assert_eq!(forest.margins(&block), rows.map(|row| forest.margin(&row)));
-            assert_eq!(forest.margins(&block), portable);
+            assert_eq!(portable, plain);
+            for count in [1, 20, LANES] {
+                assert_eq!(
+                    forest.margins(&rows[..count], 256, &mut block)[..count],
+                    plain[..count]
+                );
+            }
         }
     }
 }

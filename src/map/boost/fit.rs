@@ -8,13 +8,13 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::grow::{BINS, Grower, Sums};
-use super::{Block, Forest, LANES, UNIT, evaluate};
+use super::{Block, Forest, LANES, Tree, UNIT, evaluate};
 
 /// Weighted rows of equal width, each positive or negative.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Examples {
     width: usize,
-    cells: Vec<u8>,
+    blocks: Vec<Block>,
     /// Negated for negative rows.
     weights: Vec<f32>,
 }
@@ -23,21 +23,38 @@ impl Examples {
     /// No rows yet. `width` is from 1 to 256.
     pub fn new(width: usize) -> Self {
         assert!((1..=256).contains(&width));
-        Self { width, cells: Vec::new(), weights: Vec::new() }
+        Self { width, blocks: Vec::new(), weights: Vec::new() }
     }
 
     /// Adds a row. Weights should be about 1 on average.
     pub fn push(&mut self, row: &[u8], positive: bool, weight: f32) {
         assert_eq!(row.len(), self.width);
-        self.cells.extend_from_slice(row);
+        let number = self.weights.len();
+        self.blocks.resize_with(number / LANES + 1, Block::default);
+        self.blocks[number / LANES].set(number % LANES, row);
         self.weights.push(if positive { weight } else { -weight });
+    }
+
+    /// The cells of each row, whether it is positive, and its weight.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = (impl Iterator<Item = u8>, bool, f32)> {
+        self.weights
+            .iter()
+            .enumerate()
+            .map(|(number, &weight)| (self.row(number), weight > 0.0, weight.abs()))
+    }
+
+    fn row(&self, number: usize) -> impl Iterator<Item = u8> {
+        self.blocks[number / LANES].row(number % LANES).take(self.width)
     }
 
     /// For each column, up to `BINS - 1` thresholds that cut the rows into about equal parts.
     fn thresholds(&self) -> Vec<Vec<u8>> {
         let mut counts = vec![[0usize; 256]; self.width];
-        for row in self.cells.chunks_exact(self.width).step_by(self.weights.len() / 50_000 + 1) {
-            counts.iter_mut().zip(row).for_each(|(counts, &cell)| counts[usize::from(cell)] += 1);
+        for number in (0..self.weights.len()).step_by(self.weights.len() / 50_000 + 1) {
+            counts
+                .iter_mut()
+                .zip(self.row(number))
+                .for_each(|(counts, cell)| counts[usize::from(cell)] += 1);
         }
         let cut = |counts: &[usize; 256]| {
             let (mut thresholds, mut left, mut filled) =
@@ -81,7 +98,7 @@ impl Default for Settings {
 impl Forest {
     /// Adds trees that fit `examples`.
     pub fn grow(&mut self, examples: &Examples, settings: &Settings) {
-        let Examples { width, cells, weights } = examples;
+        let Examples { width, blocks, weights } = examples;
         let thresholds = examples.thresholds();
         let mut columns: Vec<u8> = (0..=u8::MAX).take(*width).collect();
         columns.retain(|&column| !thresholds[usize::from(column)].is_empty());
@@ -94,17 +111,23 @@ impl Forest {
             std::array::from_fn(|cell| cuts.partition_point(|&cut| usize::from(cut) < cell) as u8)
         };
         let bin_of: Vec<[u8; 256]> = thresholds.iter().map(bin_of).collect();
-        let bins: Vec<u8> = cells
-            .iter()
-            .zip(bin_of.iter().cycle())
-            .map(|(&cell, bin)| bin[usize::from(cell)])
-            .collect();
-        let blocks: Vec<Block> =
-            cells.chunks(width * LANES).map(|rows| block_of(rows, *width)).collect();
-        let mut margins: Vec<[i16; LANES]> =
-            blocks.iter().map(|block| self.margins(block)).collect();
+        let mut bins = Vec::with_capacity(weights.len() * width);
+        for number in 0..weights.len() {
+            bins.extend(
+                examples.row(number).zip(&bin_of).map(|(cell, bin)| bin[usize::from(cell)]),
+            );
+        }
+        let mut trees = std::mem::take(self).trees;
+        let mut margins = vec![[0; LANES]; blocks.len()];
+        let add = |trees: &[Tree], margins: &mut [[i16; LANES]]| {
+            blocks
+                .iter()
+                .zip(margins)
+                .for_each(|(block, margins)| evaluate::add(trees, block, margins))
+        };
+        add(&trees, &mut margins);
 
-        let mut random = Pcg64Mcg::seed_from_u64(self.trees.len() as u64);
+        let mut random = Pcg64Mcg::seed_from_u64(trees.len() as u64);
         let mut sampler = Sampler::new(weights.len());
         let mut grower = Grower::new(&bins, *width, &thresholds, settings);
         for _ in 0..settings.trees {
@@ -112,18 +135,11 @@ impl Forest {
             columns.shuffle(&mut random);
             columns[..seen_columns].sort_unstable();
             let tree = grower.grow(&mut sampler.rows, &columns[..seen_columns], scale);
-            for (block, margins) in blocks.iter().zip(&mut margins) {
-                evaluate::add(&[tree], block, margins);
-            }
-            self.trees.push(tree);
+            add(&[tree], &mut margins);
+            trees.push(tree);
         }
+        self.trees = trees;
     }
-}
-
-fn block_of(rows: &[u8], width: usize) -> Block {
-    let mut block = Block::default();
-    rows.chunks_exact(width).enumerate().for_each(|(lane, row)| block.set(lane, row));
-    block
 }
 
 struct Sampler {

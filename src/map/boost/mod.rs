@@ -3,6 +3,8 @@
 //! All sums are integers, in fitting and in evaluation. So the same rows give the same forest, and every
 //! instruction set gives the same margins.
 
+#[cfg(target_arch = "x86_64")]
+mod across;
 mod evaluate;
 mod fit;
 mod grow;
@@ -15,6 +17,9 @@ pub use fit::{Examples, Settings};
 
 /// The most leaves that a tree has: their values fill one 512-bit register.
 pub const LEAVES: usize = 32;
+
+/// A row, with room for as many cells as a split can name.
+pub type Padded = [u8; 256];
 
 /// A margin is the log-odds of the positive class in units of `1 / UNIT`.
 pub const UNIT: f32 = 1024.0;
@@ -64,10 +69,20 @@ impl Tree {
 }
 
 /// A sum of trees over rows of at most 256 cells.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Forest {
     #[serde(with = "crate::packed")]
     trees: Vec<Tree>,
+    /// The same trees, laid out for single rows on first use.
+    #[cfg(target_arch = "x86_64")]
+    #[serde(skip)]
+    groups: std::sync::OnceLock<Option<Vec<across::Group>>>,
+}
+
+impl PartialEq for Forest {
+    fn eq(&self, other: &Self) -> bool {
+        self.trees == other.trees
+    }
 }
 
 impl Forest {
@@ -88,9 +103,20 @@ impl Forest {
             .fold(0, |sum: i16, tree| sum.saturating_add(tree.values[tree.descend(row, |_, _| ())]))
     }
 
-    /// The margins of a block of rows.
-    pub fn margins(&self, block: &Block) -> [i16; LANES] {
+    /// The margins of up to [`LANES`] rows. `block` is room to work in.
+    pub fn margins(&self, rows: &[Padded], width: usize, block: &mut Block) -> [i16; LANES] {
         let mut margins = [0; LANES];
+        #[cfg(target_arch = "x86_64")]
+        if rows.len() < LANES / 2
+            && let Some(groups) = self.groups.get_or_init(|| across::groups(&self.trees))
+        {
+            margins
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(margin, row)| *margin = across::margin(groups, &self.trees, row));
+            return margins;
+        }
+        rows.iter().enumerate().for_each(|(lane, row)| block.set(lane, &row[..width]));
         evaluate::add(&self.trees, block, &mut margins);
         margins
     }

@@ -1,0 +1,49 @@
+//! `termspace serve`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::options::Builtin;
+use crate::daemon::{self, Daemon, Socket};
+use crate::model::Model;
+
+/// Score clauses for provers over a Unix socket, and learn from the proofs that they report
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  termspace serve --model model --socket /tmp/termspace.sock &\n  \
+                        TERMSPACE_SOCKET=/tmp/termspace.sock \"$(termspace setup e)\" --auto problem.p"
+)]
+pub struct Arguments {
+    /// The model's folder, which is made if need be
+    #[arg(long, value_name = "DIR")]
+    model: PathBuf,
+    /// Where to listen. Only you can connect
+    #[arg(long, value_name = "PATH")]
+    socket: PathBuf,
+    /// Learn nothing, and keep the maps as they are now
+    #[arg(long)]
+    frozen: bool,
+    #[command(flatten)]
+    builtin: Builtin,
+}
+
+impl Arguments {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let daemon =
+            Daemon::new(Model::create(&self.model)?, self.frozen, !self.builtin.no_builtin)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async {
+            let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+            let socket = Socket::bind(&self.socket)?;
+            tracing::info!(socket = ?self.socket, model = ?self.model, frozen = self.frozen, "listening");
+            let shutdown = async {
+                tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () }
+                tracing::info!("stopping");
+            };
+            daemon::run(socket, daemon, shutdown).await
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,30 @@
+//! `termspace setup`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::options::ProverKind;
+use crate::prover::e;
+
+/// Build a prover with the plugin, in your data folder, and print its path
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace setup e")]
+pub struct Arguments {
+    /// The prover
+    #[arg(value_enum)]
+    prover: ProverKind,
+    /// Build this source tree, which is left unchanged, in place of the distribution's source package
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let binary = match self.prover {
+            ProverKind::E => e::setup(self.source.as_deref())?,
+        };
+        writeln!(std::io::stdout(), "{}", binary.display())?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,53 @@
+//! The daemon: one socket, two dialects. `docs/protocol.md` describes both.
+//!
+//! Each connection has a thread and blocks on its socket. A prover waits for every answer, so what counts
+//! is the cost of a round trip, and that is least with no event loop in between. Tokio accepts connections,
+//! handles signals and times the refits.
+
+mod client;
+mod framed;
+mod private;
+pub mod protocol;
+mod server;
+mod session;
+mod socket;
+mod text;
+
+use std::io::{self, BufRead, BufReader};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+pub use client::Client;
+pub use private::PrivateDaemon;
+pub use server::{Daemon, run};
+pub use session::Session;
+pub use socket::Socket;
+pub use text::{Transcript, refuse};
+
+use crate::logic::Proof;
+use crate::model::{Oracle, ProblemKey, Status};
+
+/// What a connection needs from whoever accepted it.
+pub trait Host: Send + Sync {
+    /// The oracle for a search that begins now.
+    fn oracle(&self) -> Arc<Oracle>;
+
+    /// Whether reported proofs are wanted. If not, searches need not keep their clauses.
+    fn learns(&self) -> bool;
+
+    /// Takes a reported proof, of `problem` if the client named one. True once it is safely kept.
+    fn learn(&self, proof: &Proof, problem: Option<ProblemKey>) -> anyhow::Result<bool>;
+
+    /// The answer to a request for status.
+    fn status(&self) -> anyhow::Result<Status>;
+}
+
+/// Serves one client until it hangs up. Its first byte tells the dialect.
+pub fn converse(stream: &UnixStream, host: &dyn Host) -> io::Result<()> {
+    let mut input = BufReader::with_capacity(1 << 16, stream);
+    match input.fill_buf()?.first() {
+        None => Ok(()),
+        Some(0) => framed::converse(input, stream, host),
+        Some(_) => text::converse(input, stream, host),
+    }
+}

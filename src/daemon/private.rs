@@ -1,0 +1,111 @@
+//! A daemon for one prover run, inside the process that starts the prover.
+//!
+//! Its socket is in Linux's abstract namespace, so nothing is left behind however the process ends. That
+//! namespace has no permissions, so each client's user is checked instead.
+
+use std::io;
+use std::net::Shutdown;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use rustix::net::sockopt::socket_peercred;
+
+use super::{Host, converse};
+use crate::clock;
+use crate::logic::Proof;
+use crate::model::{Oracle, ProblemKey, Record, Status};
+
+struct Private {
+    oracle: Arc<Oracle>,
+    /// What is being proved, if its proofs are wanted.
+    problem: Option<ProblemKey>,
+    records: Mutex<Vec<Record>>,
+}
+
+impl Host for Private {
+    fn oracle(&self) -> Arc<Oracle> {
+        self.oracle.clone()
+    }
+
+    fn learns(&self) -> bool {
+        self.problem.is_some()
+    }
+
+    fn learn(&self, proof: &Proof, _: Option<ProblemKey>) -> anyhow::Result<bool> {
+        let record = self.problem.map(|problem| Record::new(proof, problem)).transpose()?;
+        self.records.lock().unwrap_or_else(PoisonError::into_inner).extend(record);
+        Ok(false)
+    }
+
+    fn status(&self) -> anyhow::Result<Status> {
+        Ok(self.oracle.status((0, 0)))
+    }
+}
+
+/// Listens for one prover and its child processes. The owner polls [`listener`](Self::listener).
+pub struct PrivateDaemon {
+    listener: UnixListener,
+    name: String,
+    host: Arc<Private>,
+    /// Each thread returns the CPU time that it took.
+    clients: Vec<(Arc<UnixStream>, JoinHandle<Duration>)>,
+    spent: Duration,
+}
+
+impl PrivateDaemon {
+    /// Answers from `oracle`. Given a `problem`, keeps the proofs that are reported.
+    pub fn start(oracle: Arc<Oracle>, problem: Option<ProblemKey>) -> io::Result<Self> {
+        let name = format!("termspace-{:032x}", rand::random::<u128>());
+        let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?;
+        let host = Arc::new(Private { oracle, problem, records: Mutex::default() });
+        Ok(Self { listener, name, host, clients: Vec::new(), spent: Duration::ZERO })
+    }
+
+    /// The value for `TERMSPACE_SOCKET`.
+    pub fn address(&self) -> String {
+        format!("@{}", self.name)
+    }
+
+    /// Readable when [`accept`](Self::accept) will not block.
+    pub fn listener(&self) -> &UnixListener {
+        &self.listener
+    }
+
+    /// Starts to serve the next client.
+    pub fn accept(&mut self) -> io::Result<()> {
+        let stream = Arc::new(self.listener.accept()?.0);
+        if socket_peercred(&*stream)?.uid == rustix::process::geteuid() {
+            let (host, own) = (self.host.clone(), stream.clone());
+            let serve = move || {
+                // The prover says so if it loses the daemon, and is usually killed in mid-request.
+                let _ = converse(&own, &*host);
+                let _ = own.shutdown(Shutdown::Both);
+                clock::this_thread()
+            };
+            self.clients.push((stream, thread::Builder::new().spawn(serve)?));
+        }
+        Ok(())
+    }
+
+    /// The CPU time that serving has taken so far.
+    pub fn spent(&mut self) -> Duration {
+        let finished = self.clients.extract_if(.., |(_, thread)| thread.is_finished());
+        self.spent += finished.filter_map(|(_, thread)| thread.join().ok()).sum::<Duration>();
+        self.spent + self.clients.iter().map(|(_, thread)| clock::thread(thread)).sum::<Duration>()
+    }
+
+    /// Waits for the threads, and returns their CPU time and the proofs that were kept.
+    pub fn finish(mut self) -> (Duration, Vec<Record>) {
+        for (stream, thread) in self.clients {
+            let _ = stream.shutdown(Shutdown::Both);
+            self.spent += thread.join().unwrap_or_default();
+        }
+        (
+            self.spent,
+            std::mem::take(&mut self.host.records.lock().unwrap_or_else(PoisonError::into_inner)),
+        )
+    }
+}

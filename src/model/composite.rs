@@ -1,0 +1,139 @@
+//! The composite maps: boosted trees over the measures, one forest for each level of evidence.
+
+use super::lesson::{Lesson, thin};
+use super::snapshot::{Contestant, Extent, Map};
+use crate::abstraction::measure::{Memory, Row, WIDTH};
+use crate::logic::Evidence;
+use crate::map::boost::{Examples, Forest, Settings, UNIT};
+use crate::map::{Bands, Rig};
+
+/// The most negatives of a held-out problem that the candidates answer.
+pub const HELD_OUT_NEGATIVES: usize = 300;
+
+/// Rows are bounded by taking fewer negatives of each problem, down to this many, and then fewer problems.
+const FEWEST_NEGATIVES: usize = 50;
+
+/// A lesson's examples as rows, for each level of evidence: none where the lesson lacks it.
+pub struct Rows {
+    levels: [Vec<(Row, bool)>; 3],
+    /// The literals and symbols of each positive.
+    extents: Vec<[u32; 2]>,
+}
+
+impl Rows {
+    pub fn new(lesson: &Lesson, memory: &Memory) -> Self {
+        let extents = lesson.examples().filter(|example| example.2).map(|(proof, number, _)| {
+            let clause = proof.search.clause(number);
+            [clause.len() as u32, proof.search.bank.clause_size(clause)]
+        });
+        Self {
+            levels: Evidence::ALL.map(|evidence| lesson.rows(evidence, memory)),
+            extents: extents.collect(),
+        }
+    }
+
+    /// How `forest` ranks them. Without the evidence that it needs, a map can only tie them all.
+    pub fn rank(&self, evidence: Evidence, forest: &Forest) -> Bands {
+        let known = &self.levels[evidence as usize];
+        let asked = thin(
+            if known.is_empty() { &self.levels[0] } else { known }.iter(),
+            HELD_OUT_NEGATIVES,
+            |row| row.1,
+        );
+        let score = |row: &Row| if known.is_empty() { 0.0 } else { score(forest, row) };
+        let mut bands = Bands::default();
+        bands.add_search(
+            &mut asked.map(|(row, positive)| (score(row), *positive)).collect::<Vec<_>>(),
+        );
+        bands
+    }
+}
+
+fn score(forest: &Forest, row: &Row) -> f32 {
+    -f32::from(forest.margin(row)) / UNIT
+}
+
+/// The trees for one level of evidence, and their rows.
+pub struct Composite {
+    pub evidence: Evidence,
+    pub forest: Forest,
+    /// The most negatives of a problem.
+    negatives: usize,
+    /// One problem in this many is taken, and this many have been offered.
+    stride: usize,
+    offered: usize,
+    extents: Vec<[u32; 2]>,
+    pub settings: Settings,
+    pub examples: Examples,
+}
+
+impl Composite {
+    /// The `main` trees guide provers. The others only serve queries that lack evidence, and get less effort.
+    pub fn new(evidence: Evidence, main: bool, problems: usize) -> Self {
+        let (rows, trees, rate) = if main { (1_200_000, 144, 0.1) } else { (150_000, 48, 0.25) };
+        let settings = Settings { trees, rate, damping: 50.0, ..Settings::default() };
+        let stride = (problems * FEWEST_NEGATIVES).div_ceil(rows).max(1);
+        let negatives = rows * stride / problems.max(1);
+        Self {
+            evidence,
+            forest: Forest::default(),
+            negatives,
+            stride,
+            offered: 0,
+            extents: Vec::new(),
+            settings,
+            examples: Examples::new(WIDTH),
+        }
+    }
+
+    /// Adds one problem. Its two classes weigh the same, so that the trees learn to rank within a search and
+    /// not to tell easy problems from hard ones.
+    pub fn add(&mut self, rows: &Rows) {
+        self.extents.extend(&rows.extents);
+        let rows = &rows.levels[self.evidence as usize];
+        self.offered += 1;
+        if !self.offered.is_multiple_of(self.stride) {
+            return;
+        }
+        let positives = rows.iter().filter(|row| row.1).count() as f32;
+        let negatives = rows.len() as f32 - positives;
+        let (mass, kept) = ((positives * negatives).sqrt(), negatives.min(self.negatives as f32));
+        for (row, positive) in thin(rows.iter(), self.negatives, |row| row.1).filter(|_| mass > 0.0)
+        {
+            self.examples.push(row, *positive, mass / if *positive { positives } else { kept });
+        }
+    }
+
+    pub fn fit(&mut self) {
+        self.forest.grow(&self.examples, &self.settings);
+    }
+
+    /// Takes in the held-out problems: with a few more trees or, if they are `many`, from the start.
+    pub fn finish(mut self, held_out: &[Rows], many: bool, rig: Rig) -> Contestant {
+        let rows = held_out.iter().flat_map(|rows| &rows.levels[self.evidence as usize]);
+        let mut scores: Vec<f32> =
+            rows.filter(|row| row.1).map(|(row, _)| score(&self.forest, row)).collect();
+        scores.sort_by(f32::total_cmp);
+        held_out.iter().for_each(|rows| self.add(rows));
+        let undone = if many { std::mem::take(&mut self.forest).trees() } else { 0 };
+        self.forest.grow(
+            &self.examples,
+            &Settings { trees: undone + self.settings.trees / 3, ..self.settings },
+        );
+        let extent = Extent([0, 1].map(|which| {
+            self.extents.sort_unstable_by_key(|extent| extent[which]);
+            self.extents
+                .get(self.extents.len() * 199 / 200)
+                .map_or(u32::MAX, |extent| extent[which])
+        }));
+        Contestant {
+            name: ["trees-clause", "trees-problem", "trees-derivation"][self.evidence as usize]
+                .into(),
+            needs: self.evidence,
+            cells: self.forest.leaves(),
+            rig,
+            cutoff: scores.get(scores.len() * 9 / 10).map_or(f32::INFINITY, |&score| score),
+            map: Some(Map::Trees(self.forest, extent)),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A model: a folder with a store of proofs, and a snapshot of the maps that were fitted to them.
+//!
+//! The store is the only thing of value. The snapshot is replaced whole, and is fitted again if it is
+//! missing or damaged.
+
+mod composite;
+mod counted;
+mod explain;
+mod learner;
+mod lesson;
+mod oracle;
+mod record;
+mod scorer;
+mod snapshot;
+mod store;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+pub use explain::{CellEvidence, Explanation, Influence, explain};
+pub use learner::{Learner, examples, fit_blind};
+pub use oracle::{Advice, MapStatus, Oracle, Status};
+pub use record::{ProblemKey, Record};
+pub use scorer::Scorer;
+pub use snapshot::{Contestant, Extent, Map, Snapshot};
+pub use store::{Run, Store};
+
+const STORE: &str = "proofs.sqlite";
+const SNAPSHOT: &str = "snapshot";
+
+/// The folder of a model. An empty folder is an empty model.
+#[derive(Clone, Debug)]
+pub struct Model {
+    folder: PathBuf,
+}
+
+impl Model {
+    /// The model in `folder`, which must exist.
+    pub fn open(folder: &Path) -> anyhow::Result<Self> {
+        if !folder.is_dir() {
+            bail!(
+                "there is no model at {}; `train`, `learn` and `serve` make one",
+                folder.display()
+            );
+        }
+        Ok(Self { folder: folder.into() })
+    }
+
+    /// The model in `folder`, which is made if need be.
+    pub fn create(folder: &Path) -> anyhow::Result<Self> {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make the model {}", folder.display()))?;
+        Self::open(folder)
+    }
+
+    /// Opens the store, which is made if need be.
+    pub fn store(&self) -> anyhow::Result<Store> {
+        Store::open(&self.folder.join(STORE))
+    }
+
+    /// Opens the store if there is one.
+    pub fn existing_store(&self) -> anyhow::Result<Option<Store>> {
+        self.folder.join(STORE).exists().then(|| self.store()).transpose()
+    }
+
+    /// How many proofs and examples the store holds.
+    pub fn totals(&self) -> anyhow::Result<(u64, u64)> {
+        self.existing_store()?.map_or(Ok((0, 0)), |store| store.totals())
+    }
+
+    fn saved(&self) -> Option<Snapshot> {
+        Snapshot::from_bytes(&fs::read(self.folder.join(SNAPSHOT)).ok()?)
+    }
+
+    /// The snapshot of the last finished refit. The store is opened only if there is none.
+    pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
+        if let Some(snapshot) = self.saved() {
+            return Ok(snapshot);
+        }
+        let Some(store) = self.existing_store()? else { return Ok(Snapshot::default()) };
+        if store.generation()? == 0 {
+            return Ok(Snapshot::default());
+        }
+        tracing::warn!(
+            "the snapshot of {} is missing or damaged; fitting it again",
+            self.folder.display()
+        );
+        let snapshot = Learner::default().refit(&store)?;
+        if let Err(error) = self.save(&snapshot) {
+            tracing::warn!("{error:#}");
+        }
+        Ok(snapshot)
+    }
+
+    /// Brings the snapshot up to date with `store`, unless it is.
+    pub fn refit(&self, store: &Store) -> anyhow::Result<()> {
+        if self
+            .saved()
+            .is_some_and(|saved| store.generation().is_ok_and(|now| now == saved.generation))
+        {
+            return Ok(());
+        }
+        self.save(&Learner::default().refit(store)?)
+    }
+
+    /// Replaces the snapshot, unless another process has saved one of more proofs.
+    pub fn save(&self, snapshot: &Snapshot) -> anyhow::Result<()> {
+        let _lock = self.lock()?;
+        let now = self.store()?.generation()?;
+        if self
+            .saved()
+            .is_some_and(|saved| (snapshot.generation + 1..=now).contains(&saved.generation))
+        {
+            return Ok(());
+        }
+        self.replace(SNAPSHOT, &snapshot.to_bytes()?)
+    }
+
+    /// The names of the strategies for `prover`, best first; none if it has not been trained here.
+    pub fn schedule(&self, prover: &str) -> Vec<String> {
+        let names =
+            fs::read_to_string(self.folder.join(format!("schedule-{prover}"))).unwrap_or_default();
+        names.split_whitespace().map(String::from).collect()
+    }
+
+    /// Sets what [`schedule`](Self::schedule) returns.
+    pub fn save_schedule(&self, prover: &str, names: &[String]) -> anyhow::Result<()> {
+        let _lock = self.lock()?;
+        self.replace(&format!("schedule-{prover}"), (names.join("\n") + "\n").as_bytes())
+    }
+
+    /// Keeps other processes from replacing files until it is dropped.
+    fn lock(&self) -> anyhow::Result<fs::File> {
+        let folder = fs::File::open(&self.folder).and_then(|folder| folder.lock().map(|()| folder));
+        folder.with_context(|| format!("cannot lock {}", self.folder.display()))
+    }
+
+    fn replace(&self, name: &str, contents: &[u8]) -> anyhow::Result<()> {
+        let (draft, path) = (self.folder.join("draft"), self.folder.join(name));
+        let written = fs::File::create(&draft)
+            .and_then(|mut file| file.write_all(contents).and_then(|()| file.sync_data()));
+        written
+            .and_then(|()| fs::rename(draft, &path))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}

@@ -1,0 +1,109 @@
+//! The outcome of a refit: all that scoring needs, immutable, in one file that can be made again.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::abstraction::measure::Memory;
+use crate::logic::Evidence;
+use crate::map::boost::Forest;
+use crate::map::{Candidate, Frozen, Rig};
+
+/// Opens the file. Change the number with the layout or with the meaning of any measure: a snapshot of
+/// another number is then refitted from the store. The built-in one must be made again.
+const MAGIC: &[u8] = b"termspace snapshot 1\n";
+
+/// A map that can answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Map {
+    /// Class counts in the cells of one of Schulz's abstractions.
+    Counts(Candidate, Frozen),
+    /// Boosted trees over the measures.
+    Trees(Forest, Extent),
+}
+
+/// The literals and the symbols that nearly no positive example exceeds.
+///
+/// Trees are level beyond their examples. Without this, a clause that they like could breed ever larger
+/// ones that they like as much, and stall the prover.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extent(pub [u32; 2]);
+
+impl Extent {
+    /// What a clause of this many literals and symbols has added to its score.
+    #[inline]
+    pub fn penalty(self, actual: [u32; 2]) -> f32 {
+        let excess = |which: usize| {
+            actual[which].saturating_sub(self.0[which]) as f32 / self.0[which].max(1) as f32
+        };
+        8.0 * (excess(0) + excess(1))
+    }
+}
+
+/// A candidate map, and how it did on the held-out problems.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contestant {
+    /// As `status` shows it.
+    pub name: String,
+    /// What a query must tell for the map to answer.
+    pub needs: Evidence,
+    /// Mapped cells, or the leaves of trees.
+    pub cells: usize,
+    /// Of its answers on the held-out problems.
+    pub rig: Rig,
+    /// The score that nine in ten of the held-out positives stayed below; infinite if not measured.
+    pub cutoff: f32,
+    /// `None` if it cannot win for any query.
+    pub map: Option<Map>,
+}
+
+/// The maps of a model at one time.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The store's generation when the refit began.
+    pub generation: u64,
+    /// How many problems it has learned from.
+    pub problems: usize,
+    /// What the measures know of names.
+    pub memory: Memory,
+    /// The familiarity that nine in ten of the held-out problems reached.
+    pub familiar: f32,
+    /// Every learned candidate.
+    pub contestants: Vec<Contestant>,
+    /// For each level of evidence, the RIG of the built-in trees on the same held-out problems.
+    pub builtin_rigs: [Rig; 3],
+}
+
+impl Snapshot {
+    /// The model that ships with termspace. It is blind to symbol names.
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Snapshot> = LazyLock::new(|| {
+            Snapshot::from_bytes(include_bytes!("builtin.snapshot")).unwrap_or_default()
+        });
+        &BUILTIN
+    }
+
+    /// The trees for this level of evidence, which may be none.
+    pub fn forest(&self, evidence: Evidence) -> &Forest {
+        static NONE: LazyLock<Forest> = LazyLock::new(Forest::default);
+        let trees = self.contestants.iter().find_map(|contestant| match &contestant.map {
+            Some(Map::Trees(forest, _)) if contestant.needs == evidence => Some(forest),
+            _ => None,
+        });
+        trees.unwrap_or(&NONE)
+    }
+
+    /// The contents of the file: [`MAGIC`], MessagePack, and a checksum of that.
+    pub fn to_bytes(&self) -> anyhow::Result<Vec<u8>> {
+        let body = rmp_serde::to_vec(self)?;
+        Ok([MAGIC, &body, &xxh3_64(&body).to_le_bytes()].concat())
+    }
+
+    /// `None` if the file is damaged, or from another release.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (body, checksum) = bytes.strip_prefix(MAGIC)?.split_last_chunk()?;
+        (xxh3_64(body) == u64::from_le_bytes(*checksum))
+            .then(|| rmp_serde::from_slice(body).ok())?
+    }
+}

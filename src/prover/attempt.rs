@@ -1,0 +1,136 @@
+//! One search by one strategy, and a schedule of them.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use memchr::memmem;
+
+use super::process::{self, Finished};
+use super::{Problem, Prover, Slice};
+use crate::daemon::PrivateDaemon;
+use crate::model::{Oracle, Record};
+
+/// What a search established.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// There is a proof.
+    Proved,
+    /// There is none.
+    Refuted,
+    /// Nothing: it ran out of time or gave up.
+    Open,
+}
+
+impl Verdict {
+    /// What the first SZS status line of `output` says; `None` if it has none.
+    pub fn of(output: &[u8]) -> Option<Self> {
+        const LEAD: &[u8] = b" SZS status ";
+        let starts_line =
+            |&at: &usize| matches!(output[..at], [b'#' | b'%'] | [.., b'\n' | b'%', b'#' | b'%']);
+        let status = &output[memmem::find_iter(output, LEAD).find(starts_line)? + LEAD.len()..];
+        Some(match status.split(u8::is_ascii_whitespace).next()? {
+            b"Theorem" | b"Unsatisfiable" | b"ContradictoryAxioms" => Self::Proved,
+            b"Satisfiable" | b"CounterSatisfiable" => Self::Refuted,
+            _ => Self::Open,
+        })
+    }
+}
+
+/// The result of a search.
+pub struct Outcome {
+    /// What it established.
+    pub verdict: Verdict,
+    /// CPU time of prover and oracle.
+    pub time: Duration,
+    /// What the prover printed, with a status line added if it was stopped before it could print one.
+    pub stdout: Vec<u8>,
+    /// Its warnings.
+    pub stderr: Vec<u8>,
+    /// The proofs that were reported, if they were to be recorded.
+    pub records: Vec<Record>,
+}
+
+/// A prover set to work on a problem.
+pub struct Attempt<'a> {
+    /// Who searches.
+    pub prover: &'a dyn Prover,
+    /// For what.
+    pub problem: &'a Problem,
+    /// `None` for an unguided search.
+    pub oracle: Option<Arc<Oracle>>,
+    /// Whether to keep proofs for learning.
+    pub record: bool,
+}
+
+impl Attempt<'_> {
+    /// Runs the slices in turn until one settles the problem, within `limit` in all. Each takes its part of
+    /// the time that is left.
+    pub fn run(&self, slices: &[Slice], limit: Duration) -> anyhow::Result<Outcome> {
+        let mut spent = Duration::ZERO;
+        for (position, slice) in slices.iter().enumerate() {
+            let weights: f64 = slices[position..].iter().map(|slice| slice.weight).sum();
+            let outcome =
+                self.search(slice, limit.saturating_sub(spent).mul_f64(slice.weight / weights))?;
+            spent += outcome.time;
+            if outcome.verdict != Verdict::Open || position + 1 == slices.len() || spent >= limit {
+                return Ok(Outcome { time: spent, ..outcome });
+            }
+        }
+        bail!("the schedule is empty")
+    }
+
+    /// Runs one slice for at most `limit`.
+    pub fn search(&self, slice: &Slice, limit: Duration) -> anyhow::Result<Outcome> {
+        match self.launch(slice, limit, None)? {
+            Ok(outcome) => return Ok(outcome),
+            // Provers reject some things that editors leave in files, such as a byte order mark.
+            Err(complaint) => tracing::debug!(complaint, "trying the formulae alone"),
+        }
+        let outcome = self.launch(slice, limit, Some(self.problem.plain()?))?;
+        outcome.map_err(|complaint| {
+            anyhow::anyhow!("{}: the prover failed: {complaint}", self.problem.path.display())
+        })
+    }
+
+    /// The inner error is what a prover said that refused to search.
+    fn launch(
+        &self,
+        slice: &Slice,
+        limit: Duration,
+        input: Option<File>,
+    ) -> anyhow::Result<Result<Outcome, String>> {
+        let problem = self.record.then_some(self.problem.key);
+        let mut daemon =
+            self.oracle.clone().map(|oracle| PrivateDaemon::start(oracle, problem)).transpose()?;
+        let file = if input.is_some() { Path::new("-") } else { &self.problem.path };
+        let mut command = self.prover.command(file, slice.strategy, limit);
+        command.env(
+            "TERMSPACE_SOCKET",
+            daemon.as_ref().map(PrivateDaemon::address).unwrap_or_default(),
+        );
+        let finished = process::run(&command, input, limit, daemon.as_mut());
+        let (oracle_time, records) = daemon.map(PrivateDaemon::finish).unwrap_or_default();
+        let Finished { status, time, mut stdout, stderr } =
+            finished.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        let verdict = match (status.map(|status| status.code()), Verdict::of(&stdout)) {
+            (Some(Some(_)), Some(verdict)) => verdict,
+            (Some(Some(code)), None) => {
+                let said = String::from_utf8_lossy(&stderr);
+                return Ok(Err(format!("{} (exit {code})", said.trim())));
+            }
+            // Output that was cut short may claim a proof that it does not hold.
+            (ended, _) => {
+                stdout = format!(
+                    "% SZS status {}\n",
+                    if ended.is_none() { "ResourceOut" } else { "Error" }
+                )
+                .into();
+                Verdict::Open
+            }
+        };
+        Ok(Ok(Outcome { verdict, time: time + oracle_time, stdout, stderr, records }))
+    }
+}

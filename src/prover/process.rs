@@ -1,0 +1,106 @@
+//! Runs a command under a limit on CPU time, and leaves none of its processes behind.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{self, Pid, PidfdFlags, Signal};
+
+use super::spawn::spawn;
+use crate::clock;
+use crate::daemon::PrivateDaemon;
+
+/// The longest time between looks at the clock. A command on several cores overshoots by that much.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
+
+/// How a command ended.
+pub struct Finished {
+    /// `None` if it was killed at the limit.
+    pub status: Option<ExitStatus>,
+    /// The CPU time of all its processes.
+    pub time: Duration,
+    /// What it printed.
+    pub stdout: Vec<u8>,
+    /// Likewise.
+    pub stderr: Vec<u8>,
+}
+
+/// A file with no name, in memory.
+pub fn anonymous_file() -> io::Result<File> {
+    Ok(memfd_create("termspace", MemfdFlags::CLOEXEC)?.into())
+}
+
+/// Runs `command` on `input` until it ends, or until it and `daemon` together have used `limit`.
+pub fn run(
+    command: &Command,
+    input: Option<File>,
+    limit: Duration,
+    mut daemon: Option<&mut PrivateDaemon>,
+) -> io::Result<Finished> {
+    let [stdout, stderr] = [anonymous_file()?, anonymous_file()?];
+    let input = input.map_or_else(anonymous_file, Ok)?;
+    // Orphans come to us, so that we can wait for them and count their time.
+    process::set_child_subreaper(Some(process::getpid()))?;
+    let group = spawn(command, [input.as_fd(), stdout.as_fd(), stderr.as_fd()])?;
+    let mut watch = || {
+        let exit = process::pidfd_open(group, PidfdFlags::empty())?;
+        let mut left = limit;
+        while !left.is_zero() {
+            let listener = daemon.as_ref().map(|daemon| daemon.listener().as_fd());
+            let watched = [Some(exit.as_fd()), listener].into_iter().flatten();
+            let mut watched: Vec<_> =
+                watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+            let wait = Timespec::try_from(left.clamp(Duration::from_micros(500), LONGEST_WAIT))
+                .map_err(io::Error::other)?;
+            rustix::io::retry_on_intr(|| poll(&mut watched, Some(&wait)))?;
+            if !watched[0].revents().is_empty() {
+                return Ok(true);
+            }
+            let called = watched.get(1).is_some_and(|listener| !listener.revents().is_empty());
+            if let Some(daemon) = daemon.as_mut().filter(|_| called) {
+                daemon.accept()?;
+            }
+            let oracle = daemon.as_mut().map_or(Duration::ZERO, |daemon| daemon.spent());
+            left = limit
+                .saturating_sub(clock::process_tree(group.as_raw_nonzero().get() as u32) + oracle);
+        }
+        io::Result::Ok(false)
+    };
+    let ended = watch();
+    let _ = process::kill_process_group(group, Signal::KILL);
+    let (status, time) = reap(group);
+    let contents = |mut file: File| {
+        let mut bytes = Vec::new();
+        file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
+    };
+    Ok(Finished {
+        status: ended?.then_some(status),
+        time,
+        stdout: contents(stdout)?,
+        stderr: contents(stderr)?,
+    })
+}
+
+/// Waits for every process of a group. Returns the status of its leader and the CPU time of all.
+fn reap(group: Pid) -> (ExitStatus, Duration) {
+    let (leader, mut outcome) =
+        (group.as_raw_nonzero().get(), (ExitStatus::default(), Duration::ZERO));
+    loop {
+        // SAFETY: zeroes are a valid `rusage`, and both pointers are valid.
+        let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+        match unsafe { libc::wait4(-leader, &mut status, 0, &mut usage) } {
+            -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => continue,
+            -1 => return outcome,
+            pid if pid == leader => outcome.0 = ExitStatus::from_raw(status),
+            _ => {}
+        }
+        for time in [usage.ru_utime, usage.ru_stime] {
+            outcome.1 += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        }
+    }
+}
