@@ -1,0 +1,297 @@
+//! The real E, over a real socket.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use common::*;
+use rustix::process::Signal;
+
+const EASY: &str =
+    "fof(a, axiom, ![X]: (p(X) => q(X))).\nfof(b, axiom, p(c)).\nfof(goal, conjecture, q(c)).\n";
+
+/// No theorem, and E never runs out of clauses to try.
+fn endless(scratch: &Scratch) -> PathBuf {
+    let axioms = std::fs::read_to_string(fixture("sets/sets.ax")).unwrap();
+    scratch.file(
+        "endless.p",
+        axioms + "fof(goal, conjecture, ![A,B]: subset(union(A,B), power(meet(A,B)))).",
+    )
+}
+
+fn by_hand(socket: &Path, problem: &Path) -> Command {
+    let mut command = Command::new(eprover());
+    command.env("TERMSPACE_SOCKET", socket).arg("-s").arg(problem);
+    command
+}
+
+fn prove(problem: &Path) -> Command {
+    eprover();
+    let mut command = termspace("prove");
+    command.arg(problem);
+    command
+}
+
+/// The statistics that tell one search from another.
+fn search(output: &str) -> Vec<&str> {
+    let lines: Vec<_> = output
+        .lines()
+        .filter(|line| line.contains("clauses  ") || line.contains("insertions"))
+        .collect();
+    assert!(lines.len() > 3, "{output}");
+    lines
+}
+
+/// The processes whose command line names `file`.
+fn processes_on(file: &Path) -> usize {
+    let lines = std::fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path().join("cmdline")).ok());
+    lines
+        .filter(|line| line.contains("--cpu-limit") && line.contains(file.to_str().unwrap()))
+        .count()
+}
+
+#[test]
+fn setup_builds_nothing_the_second_time() {
+    let built = std::fs::metadata(eprover()).unwrap().modified().unwrap();
+    let source = std::env::var_os("TERMSPACE_E_SOURCE").map(|source| ["--source".into(), source]);
+
+    let again = termspace("setup").arg("e").args(source.into_iter().flatten()).succeed();
+
+    assert_eq!(std::fs::metadata(again.trim()).unwrap().modified().unwrap(), built);
+}
+
+#[test]
+fn a_live_daemon_changes_its_map_and_scores_after_e_reports_proofs() {
+    let scratch = Scratch::new();
+    let daemon = Served::start(&scratch.path("model"), &["--no-builtin"]);
+    let query =
+        "cnf(a,plain,in(esk1_0,esk2_0)).\ncnf(b,plain,in(X,pair(Y,X))|~subset(Y,flatten(X))).\n";
+    let before = daemon.text(query);
+    assert_eq!(daemon.client().status().unwrap().active, "constant");
+
+    let problems = termspace::prover::Problem::find(&[fixture("sets/train")]).unwrap();
+    let proved = problems.iter().filter(|problem| {
+        by_hand(&daemon.socket, problem).args(["--auto", "-C", "2000"]).run().code == Some(0)
+    });
+
+    assert_eq!(proved.count() as u64, daemon.client().status().unwrap().proofs);
+    eventually("another map is active", || daemon.client().status().unwrap().active != "constant");
+    assert_ne!(daemon.text(query), before);
+}
+
+#[test]
+fn training_makes_e_prove_more_unseen_problems_in_as_many_steps() {
+    let scratch = Scratch::new();
+    let model = scratch.path("model");
+    // Steps, not seconds, so that the result does not depend on the machine.
+    let steps = ["--no-builtin", "--time", "5", "--", "--auto", "-C", "1500"];
+    eprover();
+
+    let rounds = termspace("train")
+        .arg(fixture("sets/train"))
+        .option("--model", &model)
+        .args(["--rounds", "2"])
+        .args(steps)
+        .succeed();
+    let compared = termspace("compare")
+        .arg(fixture("sets/test"))
+        .option("--model", &model)
+        .arg("--json")
+        .args(steps)
+        .json();
+
+    assert_eq!(rounds.lines().count(), 2);
+    let count = |key: &str| compared[key].as_u64().unwrap();
+    assert!(
+        count("guided") >= count("stock") + 3,
+        "stock {}, guided {}",
+        count("stock"),
+        count("guided")
+    );
+    assert_eq!(count("guided") + count("lost"), count("stock") + count("gained"));
+    assert_eq!((count("problems"), count("learned")), (30, 0));
+}
+
+#[test]
+fn shadow_and_an_empty_model_make_the_stock_search_and_guidance_another() {
+    let scratch = Scratch::new();
+    let (problem, model) = (endless(&scratch), scratch.model("model", 0..30));
+    let run = |options: &[&str], model: &Path| {
+        prove(&problem)
+            .option("--model", model)
+            .args(options)
+            .args(["--", "--auto", "-C", "1500", "--print-statistics"])
+            .run()
+            .stdout
+    };
+    let snapshot = std::fs::read(model.join("snapshot")).unwrap();
+
+    let stock = run(&["--stock"], &model);
+
+    assert_eq!(search(&run(&["--shadow"], &model)), search(&stock));
+    assert_eq!(search(&run(&["--no-builtin"], &scratch.model("empty", []))), search(&stock));
+    assert_ne!(search(&run(&["--no-builtin"], &model)), search(&stock));
+    assert!(std::fs::read(model.join("snapshot")).unwrap() == snapshot);
+}
+
+#[test]
+fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
+    use termspace::prover::{Attempt, Problem, Prover, Slice, Verdict, e::E};
+    let scratch = Scratch::new();
+    let snapshot =
+        termspace::model::Model::open(&scratch.model("model", 0..30)).unwrap().snapshot().unwrap();
+    let oracle = Some(std::sync::Arc::new(termspace::model::Oracle::new(snapshot, false)));
+    let prover = E { path: eprover().into(), options: Vec::new() };
+    let verdict = |text: &str, strategy| {
+        let problem = Problem::read(&scratch.file("problem.p", text)).unwrap();
+        let attempt =
+            Attempt { prover: &prover, problem: &problem, oracle: oracle.clone(), record: false };
+        attempt
+            .search(&Slice { strategy, weight: 1.0 }, std::time::Duration::from_secs(10))
+            .unwrap()
+            .verdict
+    };
+
+    for strategy in prover.strategies() {
+        assert_eq!(verdict(EASY, strategy), Verdict::Proved, "{}", strategy.name);
+        assert_ne!(
+            verdict(&EASY.replace("q(c))", "q(d))"), strategy),
+            Verdict::Proved,
+            "{}",
+            strategy.name
+        );
+    }
+}
+
+#[test]
+fn prove_prints_status_and_proof_however_the_file_was_saved() {
+    let scratch = Scratch::new();
+    scratch.file("marked.ax", format!("\u{feff}{EASY}"));
+
+    for text in [
+        EASY.into(),
+        format!("\u{feff}% caf\u{e9}\r\n\r\n{}", EASY.replace('\n', "\r\n")),
+        "include('marked.ax').".into(),
+    ] {
+        let output = prove(&scratch.file("-odd name;.p", text)).succeed();
+        assert!(
+            output.contains("SZS status Theorem")
+                && output.contains("SZS output end CNFRefutation"),
+            "{output}"
+        );
+    }
+    let piped = prove(Path::new("-"))
+        .stdin(std::fs::File::open(scratch.path("marked.ax")).unwrap())
+        .succeed();
+    assert!(piped.contains("SZS status Theorem"));
+}
+
+#[test]
+fn no_proof_and_bad_input_exit_with_1_and_bad_usage_with_2() {
+    let scratch = Scratch::new();
+
+    let satisfiable = prove(&scratch.file("sat.p", EASY.replace("q(c))", "q(d))"))).run();
+    assert!(
+        satisfiable.code == Some(1) && satisfiable.stdout.contains("SZS status CounterSatisfiable")
+    );
+    let broken = prove(&scratch.file("bad.p", "cnf(a,axiom,p).\n/* never closed")).run();
+    assert!(broken.code == Some(1) && broken.stderr.contains("bad.p:2:1:"), "{}", broken.stderr);
+    let unknown = prove(&scratch.path("sat.p")).args(["--", "--no-such-option"]).run();
+    assert!(
+        unknown.code == Some(1) && unknown.stderr.contains("no-such-option"),
+        "{}",
+        unknown.stderr
+    );
+    assert_eq!(prove(&scratch.path("sat.p")).args(["--time", "0"]).run().code, Some(2));
+}
+
+#[test]
+fn prove_leaves_no_process_behind_however_it_ends() {
+    let scratch = Scratch::new();
+    let problem = endless(&scratch);
+
+    let timed_out = prove(&problem).args(["--time", "0.3"]).run();
+    assert!(timed_out.code == Some(1) && timed_out.stdout.contains("SZS status ResourceOut"));
+    assert_eq!(processes_on(&problem), 0);
+
+    for ending in [Signal::INT, Signal::TERM, Signal::KILL] {
+        let mut child = prove(&problem)
+            .args(["--time", "1000", "--", "--auto-schedule"])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        eventually("E has forked", || processes_on(&problem) > 1);
+        signal(&child, ending);
+        child.wait().unwrap();
+        eventually("E has gone", || processes_on(&problem) == 0);
+    }
+}
+
+#[test]
+fn a_schedule_of_e_attaches_after_it_forks() {
+    let scratch = Scratch::new();
+    let daemon = Served::start(&scratch.path("model"), &[]);
+
+    by_hand(&daemon.socket, &scratch.file("easy.p", EASY))
+        .args(["--auto-schedule", "--cpu-limit=100"])
+        .succeed();
+
+    assert_eq!(daemon.client().status().unwrap().proofs, 1);
+}
+
+#[test]
+fn e_says_so_once_and_carries_on_if_the_daemon_is_absent_killed_or_stalled() {
+    let scratch = Scratch::new();
+    let (problem, model) = (endless(&scratch), scratch.model("model", 0..30));
+    let alone = |ran: Ran, status: &str| {
+        assert_eq!(ran.stderr.matches("carries on alone").count(), 1, "{}", ran.stderr);
+        assert!(ran.stdout.contains(status), "{}", ran.stdout);
+    };
+
+    alone(
+        by_hand(&scratch.path("nobody"), &scratch.file("easy.p", EASY)).arg("--auto").run(),
+        "SZS status Theorem",
+    );
+    for mishap in [Signal::KILL, Signal::STOP] {
+        let daemon = Served::start(&model, &["--no-builtin"]);
+        let mut command = by_hand(&daemon.socket, &problem);
+        let child = command
+            .args(["--auto", "--output-level=1", "-C", "3000"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = child.spawn().unwrap();
+        // E prints each given clause, so it is in mid-search now, and cannot finish until we read on.
+        std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0; 20_000]).unwrap();
+        signal(&daemon.child, mishap);
+        alone(child.wait_with_output().unwrap().into(), "SZS status ResourceOut");
+    }
+}
+
+#[test]
+fn an_interrupted_training_resumes_without_repeating_runs() {
+    let scratch = Scratch::new();
+    let model = scratch.path("model");
+    let runs =
+        || termspace::model::Model::create(&model).unwrap().store().unwrap().runs("e").unwrap();
+    let train = || {
+        let mut command = termspace("train");
+        command
+            .arg(fixture("sets/train"))
+            .option("--model", &model)
+            .args(["--rounds", "1", "--jobs", "1", "--", "--auto", "-C", "300"]);
+        command
+    };
+    eprover();
+    let mut first = train().stdout(Stdio::null()).spawn().unwrap();
+    eventually("some runs are stored", || runs().len() >= 3);
+    first.kill().unwrap();
+    first.wait().unwrap();
+
+    train().succeed();
+
+    assert_eq!(runs().len(), 53);
+    assert!(runs().iter().all(|run| run.round == 1));
+}
