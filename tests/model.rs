@@ -309,3 +309,18 @@ fn a_store_of_format_1_opens_whole() {
     assert_eq!(store.runs("e").unwrap().len(), 9);
     assert_eq!(Learner::default().refit(&store).unwrap().problems, proofs.len());
 }
+
+#[test]
+fn the_built_in_model_answers_until_a_learned_map_beats_it_and_knows_no_names() {
+    let (scratch, made) = (Scratch::new(), Made::new(100));
+    let status = |model| termspace("status").option("--model", model).arg("--json").json();
+    let builtin = Arc::new(Oracle::new(Default::default(), true));
+    let renamed = |text: &str| text.replace("near100", "m1_subset_1").replace("g(", "k1_zfmisc_1(");
+
+    assert_eq!(status(scratch.model("young", 0..1))["active"], "builtin-derivation");
+    assert_eq!(status(scratch.model("grown", 0..30))["active"], "trees-problem");
+    assert_eq!(
+        score(&builtin, &made.problem, &made.clauses),
+        score(&builtin, &renamed(&made.problem), &renamed(&made.clauses))
+    );
+}
