@@ -7,11 +7,14 @@ use std::io;
 use std::net::Shutdown;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+use std::os::unix::thread::JoinHandleExt;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use rustix::net::sockopt::socket_peercred;
+use rustix::process::Pid;
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 use super::{Host, converse};
 use crate::clock;
@@ -45,13 +48,34 @@ impl Host for Private {
     }
 }
 
+struct Client {
+    stream: Arc<UnixStream>,
+    process: Pid,
+    /// It returns the CPU time that it took.
+    thread: JoinHandle<Duration>,
+}
+
+impl Client {
+    /// Keeps the prover and its thread on these cores. It only saves time, so a failure does not matter.
+    fn confine(&self, cores: &CpuSet) {
+        let _ = sched_setaffinity(Some(self.process), cores);
+        // SAFETY: the handle keeps the thread's id valid, and a `CpuSet` is a `cpu_set_t`.
+        unsafe {
+            libc::pthread_setaffinity_np(
+                self.thread.as_pthread_t(),
+                size_of::<CpuSet>(),
+                std::ptr::from_ref(cores).cast(),
+            )
+        };
+    }
+}
+
 /// Listens for one prover and its child processes. The owner polls [`listener`](Self::listener).
 pub struct PrivateDaemon {
     listener: UnixListener,
     name: String,
     host: Arc<Private>,
-    /// Each thread returns the CPU time that it took.
-    clients: Vec<(Arc<UnixStream>, JoinHandle<Duration>)>,
+    clients: Vec<Client>,
     spent: Duration,
 }
 
@@ -75,9 +99,13 @@ impl PrivateDaemon {
     }
 
     /// Starts to serve the next client.
+    ///
+    /// A prover and its thread never run at once, and waking another core costs more than scoring a batch.
+    /// So both are kept on the present core, until [`release`](Self::release).
     pub fn accept(&mut self) -> io::Result<()> {
         let stream = Arc::new(self.listener.accept()?.0);
-        if socket_peercred(&*stream)?.uid == rustix::process::geteuid() {
+        let peer = socket_peercred(&*stream)?;
+        if peer.uid == rustix::process::geteuid() {
             let (host, own) = (self.host.clone(), stream.clone());
             let serve = move || {
                 // The prover says so if it loses the daemon, and is usually killed in mid-request.
@@ -85,21 +113,37 @@ impl PrivateDaemon {
                 let _ = own.shutdown(Shutdown::Both);
                 clock::this_thread()
             };
-            self.clients.push((stream, thread::Builder::new().spawn(serve)?));
+            let client =
+                Client { stream, process: peer.pid, thread: thread::Builder::new().spawn(serve)? };
+            let mut here = CpuSet::new();
+            here.set(sched_getcpu());
+            client.confine(&here);
+            self.clients.push(client);
         }
+        Ok(())
+    }
+
+    /// Lets the clients move to other cores, because they have to share theirs.
+    pub fn release(&self) -> io::Result<()> {
+        let cores = sched_getaffinity(None)?;
+        self.clients
+            .iter()
+            .filter(|client| !client.thread.is_finished())
+            .for_each(|client| client.confine(&cores));
         Ok(())
     }
 
     /// The CPU time that serving has taken so far.
     pub fn spent(&mut self) -> Duration {
-        let finished = self.clients.extract_if(.., |(_, thread)| thread.is_finished());
-        self.spent += finished.filter_map(|(_, thread)| thread.join().ok()).sum::<Duration>();
-        self.spent + self.clients.iter().map(|(_, thread)| clock::thread(thread)).sum::<Duration>()
+        let finished = self.clients.extract_if(.., |client| client.thread.is_finished());
+        self.spent += finished.filter_map(|client| client.thread.join().ok()).sum::<Duration>();
+        self.spent
+            + self.clients.iter().map(|client| clock::thread(&client.thread)).sum::<Duration>()
     }
 
     /// Waits for the threads, and returns their CPU time and the proofs that were kept.
     pub fn finish(mut self) -> (Duration, Vec<Record>) {
-        for (stream, thread) in self.clients {
+        for Client { stream, thread, .. } in self.clients {
             let _ = stream.shutdown(Shutdown::Both);
             self.spent += thread.join().unwrap_or_default();
         }

@@ -15,7 +15,7 @@ use tracing::{debug, error, info, warn};
 
 use super::{Host, Socket, converse};
 use crate::logic::{Evidence, Proof};
-use crate::model::{Learner, Model, Oracle, ProblemKey, Record, Status, Store};
+use crate::model::{Learner, Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
 
 /// The most clients at once.
 const CONNECTIONS: usize = 500;
@@ -39,7 +39,10 @@ impl Daemon {
     /// Loads `model`. Unless it is `frozen`, starts to follow its store, for as long as the daemon lives.
     pub fn new(model: Model, frozen: bool, builtin: bool) -> anyhow::Result<Arc<Self>> {
         let store = (!frozen).then(|| model.store()).transpose()?.map(Mutex::new);
-        let oracle = ArcSwap::from_pointee(Oracle::new(model.snapshot()?, builtin));
+        // A copy, so that nothing that happens to the mapped file can reach a daemon that lives for weeks.
+        let snapshot =
+            Snapshot::from_bytes(&model.snapshot()?.to_bytes()?.into()).unwrap_or_default();
+        let oracle = ArcSwap::from_pointee(Oracle::new(snapshot, builtin));
         let daemon = Arc::new(Self { model, oracle, builtin, store });
         if !frozen {
             let (follower, store) = (Arc::downgrade(&daemon), daemon.model.store()?);

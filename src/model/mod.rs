@@ -72,7 +72,10 @@ impl Model {
     }
 
     fn saved(&self) -> Option<Snapshot> {
-        Snapshot::from_bytes(&fs::read(self.folder.join(SNAPSHOT)).ok()?)
+        let file = fs::File::open(self.folder.join(SNAPSHOT)).ok()?;
+        // SAFETY: termspace replaces the file and never writes to it.
+        let mapped = unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?;
+        Snapshot::from_bytes(&bytes::Bytes::from_owner(mapped))
     }
 
     /// The snapshot of the last finished refit. The store is opened only if there is none.

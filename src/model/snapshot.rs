@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -13,6 +14,8 @@ use crate::map::{Candidate, Frozen, Rig};
 /// Opens the file. Change the number with the layout or with the meaning of any measure: a snapshot of
 /// another number is then refitted from the store. The built-in one must be made again.
 const MAGIC: &[u8] = b"termspace snapshot 1\n";
+
+const ALIGNMENT: usize = 32;
 
 /// A map that can answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +69,7 @@ pub struct Snapshot {
     /// How many problems it has learned from.
     pub problems: usize,
     /// What the measures know of names.
+    #[serde(skip)]
     pub memory: Memory,
     /// The familiarity that nine in ten of the held-out problems reached.
     pub familiar: f32,
@@ -79,7 +83,8 @@ impl Snapshot {
     /// The model that ships with termspace. It is blind to symbol names.
     pub fn builtin() -> &'static Self {
         static BUILTIN: LazyLock<Snapshot> = LazyLock::new(|| {
-            Snapshot::from_bytes(include_bytes!("builtin.snapshot")).unwrap_or_default()
+            Snapshot::from_bytes(&Bytes::from_static(include_bytes!("builtin.snapshot")))
+                .unwrap_or_default()
         });
         &BUILTIN
     }
@@ -94,16 +99,32 @@ impl Snapshot {
         trees.unwrap_or(&NONE)
     }
 
-    /// The contents of the file: [`MAGIC`], MessagePack, and a checksum of that.
+    /// The contents of the file: `MAGIC`; MessagePack of the maps and of the lengths of the memory's tables;
+    /// those tables, aligned; and a checksum.
     pub fn to_bytes(&self) -> anyhow::Result<Vec<u8>> {
-        let body = rmp_serde::to_vec(self)?;
-        Ok([MAGIC, &body, &xxh3_64(&body).to_le_bytes()].concat())
+        let (mut bytes, tables) = (MAGIC.to_vec(), self.memory.tables());
+        rmp_serde::encode::write(&mut bytes, &(tables.map(<[u8]>::len), self))?;
+        for table in tables.into_iter().rev() {
+            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+            bytes.extend_from_slice(table);
+        }
+        bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        Ok(bytes)
     }
 
-    /// `None` if the file is damaged, or from another release.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (body, checksum) = bytes.strip_prefix(MAGIC)?.split_last_chunk()?;
-        (xxh3_64(body) == u64::from_le_bytes(*checksum))
-            .then(|| rmp_serde::from_slice(body).ok())?
+    /// `None` if the file is damaged, or from another release. The memory stays in `bytes`.
+    pub fn from_bytes(bytes: &Bytes) -> Option<Self> {
+        let (body, _) = bytes
+            .split_last_chunk()
+            .filter(|&(body, &sum)| xxh3_64(body) == u64::from_le_bytes(sum))?;
+        let (lengths, snapshot): ([usize; 5], Self) =
+            rmp_serde::from_slice(body.strip_prefix(MAGIC)?).ok()?;
+        let mut start = body.len();
+        let tables = lengths.map(|length| {
+            start -= length.next_multiple_of(ALIGNMENT);
+            bytes.slice(start..start + length)
+        });
+        Some(Self { memory: Memory::from_tables(tables)?, ..snapshot })
     }
 }

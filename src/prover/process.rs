@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -16,7 +16,7 @@ use crate::clock;
 use crate::daemon::PrivateDaemon;
 
 /// The longest time between looks at the clock. A command on several cores overshoots by that much.
-const LONGEST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// How a command ended.
 pub struct Finished {
@@ -51,6 +51,7 @@ pub fn run(
         let exit = process::pidfd_open(group, PidfdFlags::empty())?;
         let mut left = limit;
         while !left.is_zero() {
+            let (started, before) = (Instant::now(), left);
             let listener = daemon.as_ref().map(|daemon| daemon.listener().as_fd());
             let watched = [Some(exit.as_fd()), listener].into_iter().flatten();
             let mut watched: Vec<_> =
@@ -68,6 +69,8 @@ pub fn run(
             let oracle = daemon.as_mut().map_or(Duration::ZERO, |daemon| daemon.spent());
             left = limit
                 .saturating_sub(clock::process_tree(group.as_raw_nonzero().get() as u32) + oracle);
+            let starved = !called && before.saturating_sub(left) < started.elapsed().mul_f32(0.7);
+            daemon.as_ref().filter(|_| starved).map_or(Ok(()), |daemon| daemon.release())?;
         }
         io::Result::Ok(false)
     };

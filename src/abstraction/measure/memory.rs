@@ -3,15 +3,14 @@
 //! A tree that tests such a measure must learn how far to trust it on a *new* problem. So the examples of
 //! a problem are measured against a memory from which that problem's own share has been taken out.
 
-use std::sync::Arc;
-
+use bytes::Bytes;
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
 
 use super::key::{ClauseKeys, Keys, TOP2, TOP3, WHOLE, Walker};
 use super::precedent::{Precedents, traits};
 use super::table::Table;
 use crate::logic::{Literal, Search};
+use crate::packed::Shared;
 
 /// The odds of a part that is as common in proofs as outside them. A step is a sixteenth of a nat.
 pub const EVEN: u32 = 64;
@@ -135,9 +134,14 @@ impl Remembered {
 
     /// The form that measuring uses.
     pub fn freeze(&self) -> Memory {
-        let odds = self.masses.iter().filter_map(|(&key, mass)| Some((key, mass.value()?)));
-        let precedents = Arc::new(Precedents::new(&self.precedents));
-        Memory { odds: Table::new(odds.collect()), precedents, skipped: None }
+        let mut odds: Vec<_> =
+            self.masses.iter().filter_map(|(&key, mass)| Some((key, mass.value()?))).collect();
+        odds.sort_unstable();
+        Memory {
+            odds: Table::new(&odds),
+            precedents: Precedents::new(&self.precedents),
+            skipped: None,
+        }
     }
 
     /// The values that the parts of `own` would have, had it never been added.
@@ -151,16 +155,18 @@ impl Remembered {
 
     /// `memory`, frozen from `self`, as it would be without problem `number`.
     pub fn without(&self, memory: &Memory, number: usize, own: &Impression) -> Memory {
-        let mut memory = Memory { skipped: Some(number), ..memory.clone() };
-        self.less(own).for_each(|(key, value)| memory.odds.replace(key, value.unwrap_or(0)));
-        memory
+        let odds =
+            memory.odds.changed(self.less(own).map(|(key, value)| (key, value.unwrap_or(0))));
+        Memory { odds, precedents: memory.precedents.clone(), skipped: Some(number) }
     }
 
     /// Like [`without`](Self::without) and much smaller, but good only for the clauses of `own`.
     pub fn around(&self, memory: &Memory, number: usize, own: &Impression) -> Memory {
-        let odds = self.less(own).filter_map(|(key, value)| Some((key, value?)));
+        let mut odds: Vec<_> =
+            self.less(own).filter_map(|(key, value)| Some((key, value?))).collect();
+        odds.sort_unstable();
         Memory {
-            odds: Table::new(odds.collect()),
+            odds: Table::new(&odds),
             precedents: memory.precedents.clone(),
             skipped: Some(number),
         }
@@ -168,18 +174,40 @@ impl Remembered {
 }
 
 /// All that measures know of names. The default is blind to them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Memory {
     pub(super) odds: Table,
-    pub(super) precedents: Arc<Precedents>,
+    pub(super) precedents: Precedents,
     /// A problem that is not to serve as a precedent.
-    #[serde(skip)]
     pub(super) skipped: Option<usize>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Remembered::default().freeze()
+    }
 }
 
 impl Memory {
     /// The likeness of a problem to the most similar one that is remembered, from 0 to 1.
     pub fn familiarity(&self, problem: &Impression) -> f32 {
         self.precedents.nearest(&problem.traits, self.skipped).1
+    }
+
+    /// The bytes of its tables.
+    pub fn tables(&self) -> [&[u8]; 5] {
+        let Precedents { postings, weights, used, ends } = &self.precedents;
+        [self.odds.buckets.bytes(), postings.bytes(), weights.bytes(), used.bytes(), ends.bytes()]
+    }
+
+    /// The inverse of [`tables`](Self::tables). Those that are aligned to 32 bytes are used in place.
+    pub fn from_tables([odds, postings, weights, used, ends]: [Bytes; 5]) -> Option<Self> {
+        let precedents = Precedents {
+            postings: Shared::new(postings)?,
+            weights: Shared::new(weights)?,
+            used: Shared::new(used)?,
+            ends: Shared::new(ends)?,
+        };
+        Some(Self { odds: Table { buckets: Shared::new(odds)? }, precedents, skipped: None })
     }
 }

@@ -4,11 +4,11 @@
 //! premise selection (Kaliszyk and Urban 2013).
 
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
 
 use super::key::{Keys, SYMBOL, TOP2, TOP3, WHOLE, Walker, step};
 use super::table::Table;
 use crate::logic::Search;
+use crate::packed::Shared;
 
 const NEIGHBOURS: usize = 12;
 
@@ -29,36 +29,38 @@ pub fn traits(search: &Search, initial: usize, keys: &Keys) -> Vec<u32> {
     traits
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Precedents {
     /// Sorted pairs of a trait and a problem that has it.
-    #[serde(with = "crate::packed")]
-    postings: Vec<[u32; 2]>,
+    pub postings: Shared<[u32; 2]>,
     /// For each problem, the sum of its traits' weights.
-    #[serde(with = "crate::packed")]
-    weights: Vec<f32>,
+    pub weights: Shared<f32>,
     /// The parts that proofs used, problem after problem, and where those of each end.
-    #[serde(with = "crate::packed")]
-    used: Vec<u32>,
-    #[serde(with = "crate::packed")]
-    ends: Vec<u32>,
+    pub used: Shared<u32>,
+    pub ends: Shared<u32>,
 }
 
 impl Precedents {
     /// From the traits and the used parts of each problem.
     pub fn new(problems: &[[Vec<u32>; 2]]) -> Self {
-        let mut all = Self { weights: vec![0.0; problems.len()], ..Self::default() };
-        for (number, [traits, used]) in (0..).zip(problems) {
-            all.postings.extend(traits.iter().map(|&key| [key, number]));
-            all.used.extend(used);
-            all.ends.push(all.used.len() as u32);
+        let (mut postings, mut weights, mut used, mut ends) =
+            (Vec::new(), vec![0.0; problems.len()], Vec::new(), Vec::new());
+        for (number, [traits, parts]) in (0..).zip(problems) {
+            postings.extend(traits.iter().map(|&key| [key, number]));
+            used.extend(parts);
+            ends.push(used.len() as u32);
         }
-        all.postings.sort_unstable();
-        for sharers in all.postings.chunk_by(|a, b| a[0] == b[0]) {
+        postings.sort_unstable();
+        for sharers in postings.chunk_by(|a, b| a[0] == b[0]) {
             let weight = weight(sharers.len(), problems.len());
-            sharers.iter().for_each(|&[_, number]| all.weights[number as usize] += weight);
+            sharers.iter().for_each(|&[_, number]| weights[number as usize] += weight);
         }
-        all
+        Self {
+            postings: postings.into(),
+            weights: weights.into(),
+            used: used.into(),
+            ends: ends.into(),
+        }
     }
 
     /// For each part, the share of the nearest problems that used it, up to 255; and the greatest likeness.
@@ -77,10 +79,15 @@ impl Precedents {
             .filter(|&number| shared[number] > 0.0 && Some(number) != skipped)
             .map(|number| (number, (shared[number] / (own * self.weights[number]).sqrt()).min(1.0)))
             .collect();
-        nearest.sort_by(|a, b| b.1.total_cmp(&a.1));
-        nearest.truncate(NEIGHBOURS);
+        let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        if nearest.len() > NEIGHBOURS {
+            nearest.select_nth_unstable_by(NEIGHBOURS, order);
+            nearest.truncate(NEIGHBOURS);
+        }
+        nearest.sort_unstable_by(order);
         let total: f32 = nearest.iter().map(|(_, likeness)| likeness * likeness).sum();
-        let mut votes: HashMap<u32, f32> = HashMap::new();
+        let mut votes: HashMap<u32, f32> =
+            HashMap::with_capacity(2 * self.used.len() / problems.max(1) * nearest.len().isqrt());
         for &(number, likeness) in &nearest {
             let start = number.checked_sub(1).map_or(0, |previous| self.ends[previous]);
             for &key in &self.used[start as usize..self.ends[number] as usize] {
@@ -89,7 +96,7 @@ impl Precedents {
         }
         let votes =
             votes.into_iter().map(|(key, vote)| (key, ((vote * 255.0) as u32).clamp(1, 255)));
-        (Table::new(votes.collect()), nearest.first().map_or(0.0, |&(_, likeness)| likeness))
+        (Table::new(&Vec::from_iter(votes)), nearest.first().map_or(0.0, |&(_, likeness)| likeness))
     }
 }
 

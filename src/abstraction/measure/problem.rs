@@ -116,7 +116,7 @@ impl Problem {
             ));
         }
         Self {
-            parts: Table::new(parts),
+            parts: Table::new(&parts),
             clauses: initial as u32,
             mean_size: (total_size / initial.max(1) as u64) as u32,
             ..problem
