@@ -1,5 +1,6 @@
 //! The `termspace` command.
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -7,7 +8,13 @@ use termspace::commands::Cli;
 
 fn main() -> ExitCode {
     Cli::parse().run().unwrap_or_else(|error| {
-        eprintln!("termspace: {error:#}");
+        // A reader such as `head` that has seen enough is not worth a message.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            eprintln!("termspace: {error:#}");
+        }
         ExitCode::FAILURE
     })
 }

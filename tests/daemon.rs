@@ -266,3 +266,17 @@ fn sigterm_ends_the_daemon_cleanly_with_clients_attached() {
         1
     );
 }
+
+#[test]
+fn proofs_that_a_killed_daemon_acknowledged_give_the_scores_that_they_always_do() {
+    let scratch = Scratch::new();
+    let daemon = Served::start(&scratch.path("model"), &[]);
+    let mut client = daemon.client();
+    assert!((0..30).all(|number| Made::new(number).report(&mut client)));
+
+    drop(daemon);
+
+    let query = scratch.file("query.p", Made::new(100).text());
+    let score = |model| termspace("score").arg(&query).option("--model", model).succeed();
+    assert_eq!(score(scratch.path("model")), score(scratch.model("unhurried", 0..30)));
+}

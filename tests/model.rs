@@ -223,14 +223,16 @@ fn explain_gives_the_score_with_measures_cells_and_counts() {
     ));
 }
 
-/// A random problem and clauses. `disguise` decides names of variables, Skolem numbers and all orders.
+/// A random problem and clauses. `disguise` decides all names and orders.
 fn random_search(seed: u64, disguise: u64) -> (String, String) {
     fn term(random: &mut impl rand::Rng, depth: usize, names: &[usize]) -> String {
         match random.random_range(0..if depth == 0 { 3 } else { 7 }) {
             0 => format!("V{}", names[random.random_range(0..names.len())]),
             1 => format!("esk{}_0", names[random.random_range(0..3)]),
-            2 => "a".into(),
-            3 => format!("g({})", term(random, depth - 1, names)),
+            2 => format!("a{}", names[random.random_range(0..9)]),
+            3 => {
+                format!("g{}({})", names[random.random_range(0..9)], term(random, depth - 1, names))
+            }
             _ => {
                 format!("f({},{})", term(random, depth - 1, names), term(random, depth - 1, names))
             }
@@ -273,7 +275,7 @@ proptest! {
     #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn variants_have_the_same_measures(seed: u64, disguises: [u64; 2]) {
+    fn without_a_memory_no_measure_depends_on_names_or_order(seed: u64, disguises: [u64; 2]) {
         use termspace::abstraction::measure::{Measurer, Memory, WIDTH};
         let [first, second] = disguises.map(|disguise| {
             let (problem, clauses) = random_search(seed, disguise);

@@ -12,6 +12,7 @@ use crate::classify::{Classifier, Criterion, Evaluation, Examples, Options, cros
 
 /// Learns to classify terms, and measures how well each map does.
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace classify terms.tsv --folds 10 --rules")]
 #[command(group = clap::ArgGroup::new("tested").required(true))]
 pub struct Arguments {
     /// Lines of class, tab, term.

@@ -57,6 +57,7 @@ impl Arguments {
             .transpose()?
             .unwrap_or_default();
         let model = Model::create(&self.model)?;
+        let _enrolment = model.enrol()?;
         let (mut store, progress, mut learned) = (model.store()?, progress_bar(files.len()), 0);
         for file in progress.wrap_iter(files.iter()) {
             let mut report = Report { file: file.to_string_lossy().into(), ..Report::default() };

@@ -54,7 +54,7 @@ impl Arguments {
         };
 
         let mut oracle =
-            (!self.stock).then(|| self.builtin.oracle(self.model.as_deref())).transpose()?;
+            (!self.stock).then(|| self.builtin.saved_oracle(self.model.as_deref())).transpose()?;
         oracle = oracle.filter(|oracle| self.shadow || oracle.map(Evidence::Derivation).is_some());
         let schedule = match &mut oracle {
             Some(oracle) if self.shadow => {

@@ -77,6 +77,7 @@ pub struct PrivateDaemon {
     host: Arc<Private>,
     clients: Vec<Client>,
     spent: Duration,
+    visited: bool,
 }
 
 impl PrivateDaemon {
@@ -85,7 +86,14 @@ impl PrivateDaemon {
         let name = format!("termspace-{:032x}", rand::random::<u128>());
         let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?;
         let host = Arc::new(Private { oracle, problem, records: Mutex::default() });
-        Ok(Self { listener, name, host, clients: Vec::new(), spent: Duration::ZERO })
+        Ok(Self {
+            listener,
+            name,
+            host,
+            clients: Vec::new(),
+            spent: Duration::ZERO,
+            visited: false,
+        })
     }
 
     /// The value for `TERMSPACE_SOCKET`.
@@ -119,8 +127,14 @@ impl PrivateDaemon {
             here.set(sched_getcpu());
             client.confine(&here);
             self.clients.push(client);
+            self.visited = true;
         }
         Ok(())
+    }
+
+    /// Whether any client has come.
+    pub fn was_visited(&self) -> bool {
+        self.visited
     }
 
     /// Lets the clients move to other cores, because they have to share theirs.

@@ -38,6 +38,9 @@ pub struct Daemon {
 impl Daemon {
     /// Loads `model`. Unless it is `frozen`, starts to follow its store, for as long as the daemon lives.
     pub fn new(model: Model, frozen: bool, builtin: bool) -> anyhow::Result<Arc<Self>> {
+        if frozen {
+            model.catch_up()?;
+        }
         let store = (!frozen).then(|| model.store()).transpose()?.map(Mutex::new);
         // A copy, so that nothing that happens to the mapped file can reach a daemon that lives for weeks.
         let snapshot =
@@ -46,7 +49,11 @@ impl Daemon {
         let daemon = Arc::new(Self { model, oracle, builtin, store });
         if !frozen {
             let (follower, store) = (Arc::downgrade(&daemon), daemon.model.store()?);
-            std::thread::spawn(move || follow(&follower, &store));
+            let enrolment = daemon.model.enrol()?;
+            std::thread::spawn(move || {
+                follow(&follower, &store);
+                drop(enrolment);
+            });
         }
         Ok(daemon)
     }

@@ -30,6 +30,7 @@ pub use store::{Run, Store};
 
 const STORE: &str = "proofs.sqlite";
 const SNAPSHOT: &str = "snapshot";
+const LEARNERS: &str = "learners";
 
 /// The folder of a model. An empty folder is an empty model.
 #[derive(Clone, Debug)]
@@ -96,6 +97,22 @@ impl Model {
             tracing::warn!("{error:#}");
         }
         Ok(snapshot)
+    }
+
+    /// Tells other processes, until it is dropped, that this one will keep the snapshot up to date.
+    pub fn enrol(&self) -> anyhow::Result<fs::File> {
+        let path = self.folder.join(LEARNERS);
+        let file = fs::File::create(&path).and_then(|file| file.lock_shared().map(|()| file));
+        file.with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Refits if a learner has stored proofs and then ended before it could, and none is at work now.
+    pub fn catch_up(&self) -> anyhow::Result<()> {
+        let unattended = fs::File::options()
+            .write(true)
+            .open(self.folder.join(LEARNERS))
+            .is_ok_and(|file| file.try_lock().is_ok());
+        self.existing_store()?.filter(|_| unattended).map_or(Ok(()), |store| self.refit(&store))
     }
 
     /// Brings the snapshot up to date with `store`, unless it is.

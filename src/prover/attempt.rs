@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -112,11 +112,18 @@ impl Attempt<'_> {
             daemon.as_ref().map(PrivateDaemon::address).unwrap_or_default(),
         );
         let finished = process::run(&command, input, limit, daemon.as_mut());
+        let ignored = daemon.as_ref().is_some_and(|daemon| !daemon.was_visited());
         let (oracle_time, records) = daemon.map(PrivateDaemon::finish).unwrap_or_default();
         let Finished { status, time, mut stdout, stderr } =
             finished.with_context(|| format!("cannot run {}", command.get_program().display()))?;
         let verdict = match (status.map(|status| status.code()), Verdict::of(&stdout)) {
-            (Some(Some(_)), Some(verdict)) => verdict,
+            (Some(Some(_)), Some(verdict)) => {
+                static WARNING: Once = Once::new();
+                if ignored && verdict != Verdict::Open {
+                    WARNING.call_once(|| tracing::warn!("the prover searched unguided: it lacks the plugin, or the problem is not first-order"));
+                }
+                verdict
+            }
             (Some(Some(code)), None) => {
                 let said = String::from_utf8_lossy(&stderr);
                 return Ok(Err(format!("{} (exit {code})", said.trim())));

@@ -72,6 +72,7 @@ impl Training<'_> {
             xxhash_rust::xxh3::xxh3_64(self.prover.name().as_bytes()),
         ];
         let task = self.problems.iter().map(|problem| problem.key.0).chain(settings).fold(0, mix);
+        let _enrolment = self.model.enrol()?;
         let mut pupil = Pupil {
             store: Mutex::new(self.model.store()?),
             learner: Learner::default(),

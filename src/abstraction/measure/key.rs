@@ -50,7 +50,7 @@ pub struct TermKeys {
     /// For comparing across problems: blind to Skolem numbering.
     pub portable: [u32; 4],
     /// Blind to all names.
-    shape: u32,
+    pub shape: u32,
     /// Whether some variable's number is [`VARIABLES`] or more.
     pub crowded: bool,
 }

@@ -3,8 +3,6 @@
 //! Likeness is the cosine of two sets of traits, each weighted by its rarity, as in nearest-neighbour
 //! premise selection (Kaliszyk and Urban 2013).
 
-use hashbrown::HashMap;
-
 use super::key::{Keys, SYMBOL, TOP2, TOP3, WHOLE, Walker, step};
 use super::table::Table;
 use crate::logic::Search;
@@ -86,17 +84,17 @@ impl Precedents {
         }
         nearest.sort_unstable_by(order);
         let total: f32 = nearest.iter().map(|(_, likeness)| likeness * likeness).sum();
-        let mut votes: HashMap<u32, f32> =
-            HashMap::with_capacity(2 * self.used.len() / problems.max(1) * nearest.len().isqrt());
-        for &(number, likeness) in &nearest {
+        let used = |number: usize| {
             let start = number.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-            for &key in &self.used[start as usize..self.ends[number] as usize] {
-                *votes.entry(key).or_default() += likeness * likeness / total;
-            }
-        }
-        let votes =
-            votes.into_iter().map(|(key, vote)| (key, ((vote * 255.0) as u32).clamp(1, 255)));
-        (Table::new(&Vec::from_iter(votes)), nearest.first().map_or(0.0, |&(_, likeness)| likeness))
+            &self.used[start as usize..self.ends[number] as usize]
+        };
+        let votes = nearest.iter().flat_map(|&(number, likeness)| {
+            let vote = ((255.0 * likeness * likeness / total) as u32).max(1);
+            used(number).iter().map(move |&key| (key, vote))
+        });
+        let count = nearest.iter().map(|&(number, _)| used(number).len()).sum();
+        let votes = Table::merged(count, votes, |sum, vote| (sum + vote).min(255));
+        (votes, nearest.first().map_or(0.0, |&(_, likeness)| likeness))
     }
 }
 

@@ -31,6 +31,8 @@ pub fn signed(atom: u32, positive: bool) -> u32 {
 pub struct SymbolUse {
     /// Initial clauses that have it.
     pub frequency: u32,
+    /// A hash of their shapes, which tells most symbols apart without their names.
+    pub profile: u32,
     /// Steps from the goal, each through a clause in which a symbol already reached is among the rarest
     /// (SInE; Hoder and Voronkov 2011).
     pub distance: u8,
@@ -38,7 +40,8 @@ pub struct SymbolUse {
     pub targets: Vec<(u8, Vec<u8>)>,
 }
 
-static UNUSED: SymbolUse = SymbolUse { frequency: 0, distance: FAR, targets: Vec::new() };
+static UNUSED: SymbolUse =
+    SymbolUse { frequency: 0, profile: 0, distance: FAR, targets: Vec::new() };
 
 /// The *targets* are the 63 smallest subterms of the goal. Each has a bit; bit 0 stands for a variable.
 #[derive(Default)]
@@ -76,7 +79,12 @@ impl Problem {
             });
             symbols.sort_unstable();
             symbols.dedup();
-            symbols.iter().for_each(|symbol| problem.symbols[symbol.index()].frequency += 1);
+            let shape = keys.clause(clause)[2];
+            for symbol in &symbols {
+                let usage = &mut problem.symbols[symbol.index()];
+                (usage.frequency, usage.profile) =
+                    (usage.frequency + 1, usage.profile.wrapping_add(shape));
+            }
             contents.push(symbols);
             for literal in clause {
                 parts.push((signed(keys.literal(literal).atom, literal.positive), place));
@@ -131,10 +139,10 @@ impl Problem {
     /// Chooses the targets, and returns their bits by key.
     fn aim_at(&mut self, bank: &Bank, keys: &Keys, mut goal_terms: Vec<Term>) -> HashMap<u32, u8> {
         let key = |term: Term| keys.term(term).exact[WHOLE];
-        let rank = |term: Term| (bank.size(term), keys.term(term).portable[WHOLE]);
+        let rank = |term: Term| (bank.size(term), keys.term(term).shape);
         goal_terms.sort_unstable_by_key(|&term| (rank(term), key(term)));
         goal_terms.dedup_by_key(|term| key(*term));
-        // Terms that differ only in Skolem numbering are all in or all out.
+        // Terms that differ only in names are all in or all out.
         if let Some(first_out) = goal_terms.get(63).map(|&term| rank(term)) {
             goal_terms.retain(|&term| rank(term) < first_out);
         }

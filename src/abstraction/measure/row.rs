@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::key::VARIABLES;
+use super::key::{VARIABLES, step};
 use super::lanes::{Each, count, from_fn};
 use super::lineage::{INHERITED, Lineage, OWN, ROOTS};
 use super::literal::{LITERAL_COUNTS, LITERAL_PEAKS, Summary, UNLEARNED_LITERALS};
@@ -260,7 +260,7 @@ fn measure(
             own,
             inherited,
             [demerit, 255 - used, fine(distance), fine(support(known) as u8)],
-            portable,
+            step(step(shape, all.symbols as u32), (all.symbols >> 32) as u32),
             facts.goal,
         ),
     }

@@ -31,24 +31,37 @@ fn home(key: u32, buckets: &[Bucket]) -> usize {
 }
 
 /// The entry of `key`, or else the free one that it would take.
+#[inline(always)]
 fn entry(key: u32, buckets: &mut [Bucket]) -> &mut u32 {
-    let first = home(key, buckets) * SLOTS;
-    let (earlier, later) = bytemuck::cast_slice_mut::<_, u32>(buckets).split_at_mut(first);
-    let found = later
-        .iter_mut()
-        .chain(earlier)
-        .find(|entry| **entry == 0 || (**entry ^ key << VALUE_BITS) < 1 << VALUE_BITS);
-    found.expect("a table is never full")
+    let mut bucket = home(key, buckets);
+    loop {
+        let fits = |entry: u32| (entry == 0) | ((entry ^ key << VALUE_BITS) < 1 << VALUE_BITS);
+        let places = (0..SLOTS)
+            .fold(0u32, |places, slot| places | u32::from(fits(buckets[bucket].0[slot])) << slot);
+        if places != 0 {
+            return &mut buckets[bucket].0[places.trailing_zeros() as usize];
+        }
+        bucket = (bucket + 1) % buckets.len();
+    }
 }
 
 impl Table {
     /// Values are from 1 to 1023. Those of equal keys are united bit by bit.
     pub fn new(entries: &[(u32, u32)]) -> Self {
-        let mut buckets = vec![Bucket::zeroed(); entries.len() / 3 + 1];
-        for &(key, value) in entries {
-            debug_assert!((1..1 << VALUE_BITS).contains(&value));
-            *entry(key, &mut buckets) |= key << VALUE_BITS | value;
-        }
+        Self::merged(entries.len(), entries.iter().copied(), |old, new| old | new)
+    }
+
+    /// A table of at most `count` entries. `merge` gets the value that a key has so far, or 0, and the new one.
+    pub fn merged(
+        count: usize,
+        entries: impl Iterator<Item = (u32, u32)>,
+        merge: impl Fn(u32, u32) -> u32,
+    ) -> Self {
+        let mut buckets = vec![Bucket::zeroed(); count / 4 + 1];
+        entries.for_each(|(key, value)| {
+            let entry = entry(key, &mut buckets);
+            *entry = key << VALUE_BITS | merge(*entry % (1 << VALUE_BITS), value);
+        });
         Self { buckets: buckets.into() }
     }
 

@@ -2,7 +2,7 @@
 
 use super::lanes::{Each, from_fn};
 
-use super::key::{Keys, SYMBOL, TOP2, TOP3, VARIABLES, WHOLE, slot};
+use super::key::{Keys, SYMBOL, TOP2, TOP3, VARIABLES, WHOLE, slot, step};
 use super::memory::{EVEN, odds};
 use super::problem::{DETAIL, IN_GOAL, Problem, edge};
 use super::table::Table;
@@ -78,7 +78,7 @@ pub struct Tally {
     pub peaks: [u8; 16],
     /// How often each variable occurs.
     pub occurrences: [u8; VARIABLES],
-    /// A bit for each symbol, by hash.
+    /// A bit for each symbol, by its arity and its use in the problem.
     pub symbols: u64,
     /// The targets that occur in it.
     pub contained: u64,
@@ -172,7 +172,7 @@ impl Tallies {
             let (usage, size) = (problem.symbol(symbol), u32::from(cell(bank.size(term))));
             let (compound, ground) = (!arguments.is_empty(), tally.counts[VARIABLE] == 0);
             let (skolem, in_goal) = (bank.signature.is_introduced(symbol), usage.distance == 0);
-            let bit = 1 << (own.portable[SYMBOL] % 64);
+            let bit = 1 << (step(usage.profile, arguments.len() as u32) % 64);
             let merit = learned.each(|value| odds(value).saturating_sub(EVEN));
             let demerit = learned.each(|value| EVEN.saturating_sub(odds(value)));
             let counts = [

@@ -1,0 +1,71 @@
+//! `termspace learn` on logs that E printed.
+
+mod common;
+
+use common::*;
+
+#[test]
+fn whole_logs_are_learned_once_and_the_others_are_skipped_with_a_reason() {
+    let scratch = Scratch::new();
+    let logs = ["e26-training.log", "e26-limit.log", "e32-training.log"]
+        .map(|log| fixture("logs").join(log));
+    let learn = || {
+        termspace("learn")
+            .args(&logs)
+            .option("--model", scratch.path("model"))
+            .arg("--json")
+            .succeed()
+    };
+    let status =
+        || termspace("status").option("--model", scratch.path("model")).arg("--json").json();
+
+    let lines: Vec<serde_json::Value> =
+        learn().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+
+    let text = std::fs::read_to_string(&logs[0]).unwrap();
+    assert_eq!(lines[0]["file"], logs[0].to_str().unwrap());
+    assert_eq!(lines[0]["positives"], text.matches("trainpos").count());
+    assert_eq!(lines[0]["negatives"], text.matches("trainneg").count());
+    assert_eq!(
+        Vec::from_iter(lines.iter().map(|line| line.get("reason").is_some())),
+        [false, true, false]
+    );
+    let once = status();
+    assert_ne!(once["proofs"], 0);
+    learn();
+    assert_eq!(status(), once);
+}
+
+#[test]
+fn a_named_problem_gives_the_initial_clauses_that_a_log_lacks() {
+    use termspace::logic::Evidence;
+    let scratch = Scratch::new();
+    eprover();
+    let evidence = |name: &str, options: &[&std::path::Path]| {
+        termspace("learn")
+            .arg(fixture("logs/e26-training.log"))
+            .option("--model", scratch.path(name))
+            .args(options)
+            .succeed();
+        let store = termspace::model::Model::open(&scratch.path(name)).unwrap().store().unwrap();
+        store.proof(store.catalogue().unwrap().pop_first().unwrap().1[0]).unwrap().evidence()
+    };
+
+    assert_eq!(evidence("without", &[]), Evidence::Clause);
+    assert_eq!(
+        evidence("with", &["--problem".as_ref(), &fixture("logs/relay.p")]),
+        Evidence::Problem
+    );
+}
+
+#[test]
+fn nothing_to_learn_is_a_failure() {
+    let scratch = Scratch::new();
+
+    let ran = termspace("learn")
+        .arg(fixture("logs/e26-saturation.log"))
+        .option("--model", scratch.path("model"))
+        .run();
+
+    assert!(ran.code == Some(1) && ran.stdout.contains("skipped"), "{}", ran.stdout);
+}
