@@ -22,9 +22,9 @@ fn files_under(path: &std::path::Path) -> anyhow::Result<Vec<std::path::PathBuf>
     });
     let files =
         visible.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
-    files
-        .map(|entry| {
-            entry.map(walkdir::DirEntry::into_path).map_err(|error| anyhow::anyhow!("{error}"))
-        })
-        .collect()
+    let describe = |error: walkdir::Error| match (error.path(), error.io_error()) {
+        (Some(path), Some(cause)) => anyhow::anyhow!("{}: {cause}", path.display()),
+        _ => anyhow::anyhow!("{error}"),
+    };
+    files.map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(describe)).collect()
 }

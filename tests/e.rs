@@ -4,6 +4,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use common::*;
 use rustix::process::Signal;
@@ -139,7 +140,7 @@ fn shadow_and_an_empty_model_make_the_stock_search_and_guidance_another() {
 
 #[test]
 fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
-    use termspace::prover::{Attempt, Problem, Prover, Slice, Verdict, e::E};
+    use termspace::prover::{Attempt, Problem, Prover, Verdict, e::E};
     let scratch = Scratch::new();
     let snapshot =
         termspace::model::Model::open(&scratch.model("model", 0..30)).unwrap().snapshot().unwrap();
@@ -149,10 +150,7 @@ fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
         let problem = Problem::read(&scratch.file("problem.p", text)).unwrap();
         let attempt =
             Attempt { prover: &prover, problem: &problem, oracle: oracle.clone(), record: false };
-        attempt
-            .search(&Slice { strategy, weight: 1.0 }, std::time::Duration::from_secs(10))
-            .unwrap()
-            .verdict
+        attempt.search(strategy, Duration::from_secs(10), Duration::from_secs(10)).unwrap().verdict
     };
 
     for strategy in prover.strategies() {
@@ -294,4 +292,82 @@ fn an_interrupted_training_resumes_without_repeating_runs() {
 
     assert_eq!(runs().len(), 53);
     assert!(runs().iter().all(|run| run.round == 1));
+}
+
+#[test]
+fn a_slice_is_not_over_before_the_prover_has_started() {
+    use termspace::prover::{Attempt, Problem, Prover, Verdict, e::E};
+    let scratch = Scratch::new();
+    let axioms: String =
+        (0..3000).map(|n| format!("fof(a{n}, axiom, ![X]: (p{n}(X) => q{n}(X))).\n")).collect();
+    let problem =
+        Problem::read(&scratch.file("large.p", axioms + "cnf(a, axiom, $false).")).unwrap();
+    let prover = E { path: eprover().into(), options: Vec::new() };
+    let attempt = Attempt {
+        prover: &prover,
+        problem: &problem,
+        oracle: Some(Default::default()),
+        record: false,
+    };
+
+    let outcome =
+        attempt.search(&prover.strategies()[1], Duration::from_micros(1), Duration::from_secs(60));
+
+    assert_eq!(outcome.unwrap().verdict, Verdict::Proved);
+}
+
+#[test]
+fn a_problem_may_come_through_a_pipe() {
+    let scratch = Scratch::new();
+    let (problem, clause) =
+        (scratch.file("easy.p", EASY), scratch.file("clause.p", "cnf(a, plain, ~p(c))."));
+    eprover();
+    let shell = |line: &str| {
+        let mut bash = Command::new("bash");
+        bash.args(["-c", line, env!("CARGO_BIN_EXE_termspace")]).args([
+            &problem,
+            &clause,
+            &scratch.path(""),
+        ]);
+        bash.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR")).succeed()
+    };
+
+    assert!(shell(r#""$0" prove <(cat "$1")"#).contains("SZS status Theorem"));
+    assert!(shell(r#""$0" prove /dev/stdin <"$1""#).contains("SZS status Theorem"));
+    assert_eq!(
+        shell(r#""$0" score "$2" --model "$3" --problem <(cat "$1")"#),
+        shell(r#""$0" score "$2" --model "$3" --problem "$1""#)
+    );
+}
+
+#[test]
+fn prove_does_without_a_lost_snapshot_and_writes_none() {
+    let scratch = Scratch::new();
+    let model = scratch.model("model", 0..5);
+    std::fs::remove_file(model.join("snapshot")).unwrap();
+
+    let ran = prove(&scratch.file("easy.p", EASY)).option("--model", &model).run();
+
+    assert!(ran.code == Some(0) && ran.stderr.contains("no sound snapshot"), "{}", ran.stderr);
+    assert!(!model.join("snapshot").exists());
+}
+
+#[test]
+fn training_keeps_its_schedule_under_a_given_strategy_and_fails_if_the_prover_always_does() {
+    let scratch = Scratch::new();
+    let (problem, model) = (scratch.file("easy.p", EASY), scratch.path("model"));
+    eprover();
+    let run = |name, options: &[&str]| {
+        termspace(name).arg(&problem).option("--model", &model).args(options).run().code
+    };
+    assert_eq!(run("train", &["--rounds", "1"]), Some(0));
+    let schedule = std::fs::read_to_string(model.join("schedule-e")).unwrap();
+
+    assert_eq!(run("train", &["--rounds", "1", "--", "--auto"]), Some(0));
+
+    assert_eq!(std::fs::read_to_string(model.join("schedule-e")).unwrap(), schedule);
+    assert_eq!(
+        [run("train", &["--", "--bogus"]), run("compare", &["--", "--bogus"])],
+        [Some(1); 2]
+    );
 }

@@ -69,3 +69,30 @@ fn nothing_to_learn_is_a_failure() {
 
     assert!(ran.code == Some(1) && ran.stdout.contains("skipped"), "{}", ran.stdout);
 }
+
+#[test]
+fn a_log_learned_with_and_without_its_problem_does_not_test_itself() {
+    let scratch = Scratch::new();
+    eprover();
+    for options in [vec![], vec!["--problem".into(), fixture("logs/relay.p")]] {
+        termspace("learn")
+            .arg(fixture("logs/e26-training.log"))
+            .option("--model", scratch.path("model"))
+            .args(options)
+            .succeed();
+    }
+
+    let status = termspace("status").option("--model", scratch.path("model")).arg("--json").json();
+
+    assert_eq!(
+        (status["proofs"].as_u64(), status["active"].as_str()),
+        (Some(2), Some("builtin-derivation"))
+    );
+}
+
+#[test]
+fn a_mistyped_path_is_named_with_the_cause() {
+    let ran = termspace("learn").args(["nowhere", "--model", "unmade"]).run();
+
+    assert!(ran.code == Some(1) && ran.stderr.contains("nowhere: No such file"), "{}", ran.stderr);
+}

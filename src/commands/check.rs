@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crate::syntax::check_file;
 
-/// Checks the syntax of TPTP files, and counts their formulae with includes resolved.
+/// Check the syntax of TPTP files, and count their formulae with includes resolved
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  termspace check fixtures/syntax/dialects.p")]
 pub struct Arguments {

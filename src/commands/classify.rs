@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::classify::{Classifier, Criterion, Evaluation, Examples, Options, cross_validate, test};
 
-/// Learns to classify terms, and measures how well each map does.
+/// Learn to classify terms, and measure how well each map does
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  termspace classify terms.tsv --folds 10 --rules")]
 #[command(group = clap::ArgGroup::new("tested").required(true))]

@@ -49,7 +49,7 @@ impl Arguments {
         let (program, last) = (std::env::current_exe()?, self.prover.arguments()?);
         let command = |problem: &Problem, stock: bool| {
             let mut command = Command::new(&program);
-            command.arg("prove").arg(Path::new(".").join(&problem.path));
+            command.arg("prove").arg(Path::new(".").join(problem.file()));
             command
                 .args(stock.then_some("--stock"))
                 .args(self.builtin.no_builtin.then_some("--no-builtin"));

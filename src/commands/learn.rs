@@ -1,5 +1,6 @@
 //! `termspace learn`.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -50,12 +51,13 @@ impl Arguments {
             if path == Path::new("-") { Ok(vec![path.clone()]) } else { crate::files_under(path) }
         };
         let files = self.paths.iter().map(expand).collect::<Result<Vec<_>, _>>()?.concat();
-        let problems = self
+        let paths = self
             .problem
             .as_ref()
             .map(|path| Problem::find(std::slice::from_ref(path)))
-            .transpose()?
-            .unwrap_or_default();
+            .transpose()?;
+        let problems =
+            Vec::from_iter(paths.into_iter().flatten().map(|path| (path, OnceCell::new())));
         let model = Model::create(&self.model)?;
         let _enrolment = model.enrol()?;
         let (mut store, progress, mut learned) = (model.store()?, progress_bar(files.len()), 0);
@@ -87,34 +89,42 @@ impl Arguments {
         Ok(exit_code(learned > 0))
     }
 
-    fn read(&self, file: &Path, problems: &[PathBuf]) -> anyhow::Result<(Log, ProblemKey)> {
+    /// `problems` holds each problem once it has been read, which a pipe allows only once.
+    fn read(
+        &self,
+        file: &Path,
+        problems: &[(PathBuf, OnceCell<Problem>)],
+    ) -> anyhow::Result<(Log, ProblemKey)> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let stem = |problem: &&PathBuf| {
-            problem.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-        };
-        let problem = match &self.problem {
+        let stem =
+            |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let named = match &self.problem {
             Some(folder) if folder.is_dir() => {
-                let matching = problems.iter().filter(|problem| name.contains(&stem(problem)));
-                let longest = matching.max_by_key(|problem| stem(problem).len());
-                Some(longest.with_context(|| {
+                let matching = problems.iter().filter(|(path, _)| name.contains(&stem(path)));
+                let missing = || {
                     format!(
                         "no problem in {} has a name that is part of this one",
                         folder.display()
                     )
-                })?)
+                };
+                Some(matching.max_by_key(|(path, _)| stem(path).len()).with_context(missing)?)
             }
-            named => named.as_ref(),
+            _ => problems.first(),
         };
-        let initial = problem.map(|problem| initial_clauses(problem)).transpose()?;
-        let log = if file == Path::new("-") {
-            logs::read(io::stdin(), initial.as_deref())
+        let problem = match named {
+            Some((path, cell)) if cell.get().is_none() => {
+                Problem::read(path).map(|problem| Some(cell.get_or_init(|| problem)))?
+            }
+            _ => named.and_then(|(_, cell)| cell.get()),
+        };
+        let initial = problem.map(initial_clauses).transpose()?;
+        let input: Box<dyn io::Read> = if file == Path::new("-") {
+            Box::new(io::stdin())
         } else {
-            logs::read(File::open(file)?, initial.as_deref())
-        }?;
-        let key = problem.map_or_else(
-            || Ok(ProblemKey::of(&log.proof)),
-            |problem| Problem::read(problem).map(|problem| problem.key),
-        )?;
+            Box::new(File::open(file)?)
+        };
+        let log = logs::read(input, initial.as_deref())?;
+        let key = problem.map_or_else(|| ProblemKey::of(&log.proof), |problem| problem.key);
         Ok((log, key))
     }
 }

@@ -78,13 +78,9 @@ pub struct Builtin {
 impl Builtin {
     /// The oracle of all the proofs in the model in `folder`, unless a learner is still taking them in.
     pub fn oracle(&self, folder: Option<&Path>) -> anyhow::Result<Oracle> {
-        folder.map_or(Ok(()), |folder| Model::open(folder)?.catch_up())?;
-        self.saved_oracle(folder)
-    }
-
-    /// The oracle of the last finished refit, for a command that has no time for another.
-    pub fn saved_oracle(&self, folder: Option<&Path>) -> anyhow::Result<Oracle> {
-        let snapshot = folder.map(|folder| Model::open(folder)?.snapshot()).transpose()?;
+        let model = folder.map(Model::open).transpose()?;
+        let snapshot =
+            model.map(|model| model.catch_up().and_then(|()| model.snapshot())).transpose()?;
         Ok(Oracle::new(snapshot.unwrap_or_default(), !self.no_builtin))
     }
 }

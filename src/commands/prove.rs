@@ -1,8 +1,7 @@
 //! `termspace prove`.
 
 use std::io::{self, Write};
-use std::os::fd::AsRawFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -10,8 +9,8 @@ use super::exit_code;
 use super::options::{Builtin, ProverOptions};
 use crate::clock;
 use crate::logic::Evidence;
-use crate::model::Model;
-use crate::prover::{Attempt, Problem, Schedule, Verdict, process};
+use crate::model::{Model, Oracle};
+use crate::prover::{Attempt, Problem, Schedule, Verdict};
 
 /// Search for a proof, guided by a model, and print the prover's SZS status and proof
 #[derive(clap::Args)]
@@ -37,37 +36,20 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let prover = self.prover.prover()?;
-        // Each search of a schedule reads the problem again, which a pipe does not allow.
-        let mut copy = process::anonymous_file()?;
-        let copied = PathBuf::from(format!("/proc/{}/fd/{}", std::process::id(), copy.as_raw_fd()));
-        let problem = if self.problem == Path::new("-") {
-            io::copy(&mut io::stdin(), &mut copy)?;
-            Problem::read(&copied)
-                .map_err(|error| {
-                    anyhow::anyhow!("{error:#}")
-                        .to_string()
-                        .replace(&*copied.to_string_lossy(), "-")
-                })
-                .map_err(anyhow::Error::msg)?
-        } else {
-            Problem::read(&self.problem)?
-        };
-
-        let mut oracle =
-            (!self.stock).then(|| self.builtin.saved_oracle(self.model.as_deref())).transpose()?;
+        let problem = Problem::read(&self.problem)?;
+        let model = self.model.as_deref().filter(|_| !self.stock).map(Model::open).transpose()?;
+        let snapshot = model.as_ref().map(Model::saved_snapshot).unwrap_or_default();
+        let mut oracle = (!self.stock).then(|| Oracle::new(snapshot, !self.builtin.no_builtin));
         oracle = oracle.filter(|oracle| self.shadow || oracle.map(Evidence::Derivation).is_some());
         let schedule = match &mut oracle {
             Some(oracle) if self.shadow => {
                 oracle.shadow = true;
                 Schedule::stock(&*prover)
             }
-            Some(_) => {
-                let model = self.model.as_deref().map(Model::open).transpose()?;
-                Schedule::named(
-                    &*prover,
-                    &model.map(|model| model.schedule(prover.name())).unwrap_or_default(),
-                )
-            }
+            Some(_) => Schedule::named(
+                &*prover,
+                &model.map(|model| model.schedule(prover.name())).unwrap_or_default(),
+            ),
             None => Schedule::stock(&*prover),
         };
         let attempt = Attempt {

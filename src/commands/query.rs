@@ -26,7 +26,7 @@ impl Query {
         mut take: impl FnMut(Result<Event, Error>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         if let Some(problem) = &self.problem {
-            let clauses = initial_clauses(problem)?;
+            let clauses = initial_clauses(&Problem::read(problem)?)?;
             take(Ok(Event::BeginProblem))?;
             read_text(&clauses, problem, &mut take)?;
             take(Ok(Event::EndProblem))?;
@@ -52,25 +52,23 @@ fn read_text(
     Ok(())
 }
 
-/// The problem at `path` in clause form, as TPTP text.
-pub fn initial_clauses(path: &Path) -> anyhow::Result<Vec<u8>> {
+/// `problem` in clause form, as TPTP text.
+pub fn initial_clauses(problem: &Problem) -> anyhow::Result<Vec<u8>> {
     let (mut builder, mut bank, mut text, mut clausal) =
         (ClauseBuilder::default(), Bank::default(), Vec::new(), true);
-    read_file(path, |event| {
-        if let Event::Statement(statement) = event?
-            && !statement.is_type()
-        {
+    problem.each_statement(|statement| {
+        if !statement.is_type() {
             clausal &=
-                statement.role() != "conjecture" && builder.build(&statement, &mut bank).is_ok();
+                statement.role() != "conjecture" && builder.build(statement, &mut bank).is_ok();
             text.extend_from_slice(statement.text());
         }
-        anyhow::Ok(())
+        Ok(())
     })?;
     if clausal {
         return Ok(text);
     }
     let prover = e::installed().with_context(|| {
-        format!("{} is not in clause form, so E must clausify it", path.display())
+        format!("{} is not in clause form, so E must clausify it", problem.path.display())
     })?;
-    E { path: prover, options: Vec::new() }.clausify(&Problem::read(path)?)
+    E { path: prover, options: Vec::new() }.clausify(problem)
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::composite::{Composite, Rows};
@@ -47,15 +48,20 @@ fn split<'a>(all: &'a [&'a [u64]]) -> (&'a [&'a [u64]], &'a [&'a [u64]]) {
     )
 }
 
+struct Measured {
+    remembered: Remembered,
+    memory: Memory,
+    composites: [Composite; 3],
+    marks: HashSet<u64>,
+}
+
 /// Remembers `problems`, and gives their rows to the composite maps.
-fn measure(
-    store: &Store,
-    problems: &[&[u64]],
-) -> anyhow::Result<(Remembered, Memory, [Composite; 3])> {
-    let (mut remembered, mut levels) = (Remembered::default(), [0; 3]);
+fn measure(store: &Store, problems: &[&[u64]]) -> anyhow::Result<Measured> {
+    let (mut remembered, mut levels, mut marks) = (Remembered::default(), [0; 3], HashSet::new());
     let first = &problems[..problems.len().min(REMEMBERED)];
-    let study = |_, lesson: Lesson| (lesson.impression(), lesson.evidence());
-    Lesson::stream(store, first, study, |_, (impression, evidence)| {
+    let study = |_, lesson: Lesson| (lesson.impression(), lesson.evidence(), lesson.marks());
+    Lesson::stream(store, first, study, |_, (impression, evidence, own)| {
+        marks.extend(own);
         remembered.add(&impression);
         levels[evidence as usize] += 1;
     })?;
@@ -71,7 +77,7 @@ fn measure(
     Lesson::stream(store, problems, study, |_, rows| {
         composites.iter_mut().for_each(|composite| composite.add(&rows))
     })?;
-    Ok((remembered, memory, composites))
+    Ok(Measured { remembered, memory, composites, marks })
 }
 
 /// The rows that the trees for full evidence are fitted to, those that they are tried on, and the settings
@@ -80,7 +86,7 @@ pub fn examples(store: &Store) -> anyhow::Result<(Examples, Examples, Settings)>
     let curriculum = curriculum(store)?;
     let all: Vec<&[u64]> = curriculum.values().map(Vec::as_slice).collect();
     let (held_out, learned) = split(&all);
-    let (_, memory, [_, _, fitted]) = measure(store, learned)?;
+    let Measured { memory, composites: [_, _, fitted], .. } = measure(store, learned)?;
     let mut tried = Composite::new(Evidence::Derivation, true, learned.len());
     Lesson::stream(
         store,
@@ -119,11 +125,12 @@ impl Learner {
         self.counted.update(store, learned)?;
         self.held_out.update(store, held_out)?;
 
-        let (mut remembered, memory, mut composites) = measure(store, learned)?;
-        composites.par_iter_mut().for_each(Composite::fit);
+        let mut measured = measure(store, learned)?;
+        measured.composites.par_iter_mut().for_each(Composite::fit);
 
         let Trial { rigs: [counting, boosted, builtin], rows, mut familiarities } =
-            self.try_out(store, held_out, &composites, &memory, &mut remembered)?;
+            self.try_out(store, held_out, &mut measured)?;
+        let Measured { remembered, composites, .. } = measured;
         let best = Choice::among(counting.clone()).best;
         let counting = Candidate::ALL.into_iter().zip(counting).enumerate().map(
             |(number, (candidate, rig))| {
@@ -172,9 +179,7 @@ impl Learner {
         &self,
         store: &Store,
         held_out: &[&[u64]],
-        composites: &[Composite; 3],
-        memory: &Memory,
-        remembered: &mut Remembered,
+        Measured { remembered, memory, composites, marks }: &mut Measured,
     ) -> anyhow::Result<Trial> {
         let study = |_, lesson: Lesson| {
             let rows = Rows::new(&lesson, memory);
@@ -185,7 +190,13 @@ impl Learner {
             let builtin = Evidence::ALL
                 .map(|level| rows.rank(level, Snapshot::builtin().forest(level)))
                 .to_vec();
-            ([self.counted.rank(&lesson), boosted, builtin], rows, lesson.impression())
+            // A problem that came in by two ways has two keys, and its second coming tests nothing.
+            let unseen = lesson.marks().iter().all(|mark| !marks.contains(mark));
+            (
+                unseen.then(|| [self.counted.rank(&lesson), boosted, builtin]),
+                rows,
+                lesson.impression(),
+            )
         };
         let mut sums =
             [Candidate::ALL.len(), 3, 3].map(|candidates| vec![Bands::default(); candidates]);
@@ -193,7 +204,7 @@ impl Learner {
         Lesson::stream(store, held_out, study, |_, (bands, rows, impression)| {
             sums.iter_mut()
                 .flatten()
-                .zip(bands.iter().flatten())
+                .zip(bands.iter().flatten().flatten())
                 .for_each(|(sum, bands)| sum.merge(bands));
             familiarities.push(memory.familiarity(&impression));
             remembered.add(&impression);

@@ -93,6 +93,15 @@ impl Lesson {
         self.parts.first().map_or(Evidence::Clause, |part| part.proof.evidence())
     }
 
+    /// Hashes that it shares with a lesson of the same problem under another key.
+    pub fn marks(&self) -> Vec<u64> {
+        self.parts
+            .iter()
+            .flat_map(|part| record::marks(&part.proof, &part.keys))
+            .flatten()
+            .collect()
+    }
+
     pub fn impression(&self) -> Impression {
         let mut impression = Impression::default();
         for part in &self.parts {

@@ -79,6 +79,19 @@ impl Model {
         Snapshot::from_bytes(&bytes::Bytes::from_owner(mapped))
     }
 
+    /// The snapshot of the last finished refit or, with a warning if that is lost, an empty one. It changes nothing.
+    pub fn saved_snapshot(&self) -> Snapshot {
+        self.saved().unwrap_or_else(|| {
+            if self.folder.join(STORE).exists() {
+                tracing::warn!(
+                    "{} has no sound snapshot, so it is not used; `termspace status` fits one",
+                    self.folder.display()
+                );
+            }
+            Snapshot::default()
+        })
+    }
+
     /// The snapshot of the last finished refit. The store is opened only if there is none.
     pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
         if let Some(snapshot) = self.saved() {

@@ -4,6 +4,7 @@
 //! ancestors of all those. So each example can be measured just as it was when it was scored.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use anyhow::{Context, ensure};
 use flate2::Compression;
@@ -12,6 +13,7 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::abstraction::measure::Keys;
 use crate::logic::compact::{self, Batch, Decoder};
 use crate::logic::{Label, Proof, Search, mix};
 
@@ -23,21 +25,22 @@ const SAMPLES: [(Label, usize); 2] = [(Label::Negative, 500), (Label::Unselected
 pub struct ProblemKey(pub u64);
 
 impl ProblemKey {
-    /// The key of a problem that is known only by a proof: from its initial clauses, or else its positives.
+    /// The key of a problem that is known only by a proof: from its initial clauses, or else its examples.
     pub fn of(proof: &Proof) -> Self {
-        let Proof { search, labels } = proof;
-        let keys = crate::abstraction::measure::Keys::of(&search.bank);
-        let telling = |&number: &usize| {
-            number < search.initial || (search.initial == 0 && labels[number] == Label::Positive)
-        };
-        let mut clauses: Vec<u32> = (0..search.len())
-            .filter(telling)
-            .map(|number| keys.fingerprint(search.clause(number)))
-            .collect();
-        clauses.sort_unstable();
-        clauses.dedup();
-        Self(clauses.into_iter().fold(0, |hash, clause| mix(hash, clause.into())))
+        let [examples, initial] = marks(proof, &Keys::of(&proof.search.bank));
+        Self(initial.or(examples).unwrap_or(0))
     }
+}
+
+/// Hashes of the set of a proof's examples and of that of its initial clauses, where it has any.
+pub fn marks(proof: &Proof, keys: &Keys) -> [Option<u64>; 2] {
+    let Proof { search, labels } = proof;
+    let examples = (0..search.len()).filter(|&number| labels[number] != Label::Context);
+    [examples.collect(), Vec::from_iter(0..search.initial)].map(|numbers| {
+        let clauses: BTreeSet<u32> =
+            numbers.iter().map(|&number| keys.fingerprint(search.clause(number))).collect();
+        clauses.into_iter().map(|clause| mix(0, clause.into())).reduce(mix)
+    })
 }
 
 #[derive(Serialize, Deserialize)]

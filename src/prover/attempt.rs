@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use memchr::memmem;
 
 use super::process::{self, Finished};
-use super::{Problem, Prover, Slice};
+use super::{Problem, Prover, Slice, Strategy};
 use crate::daemon::PrivateDaemon;
 use crate::model::{Oracle, Record};
 
@@ -72,8 +72,9 @@ impl Attempt<'_> {
         let mut spent = Duration::ZERO;
         for (position, slice) in slices.iter().enumerate() {
             let weights: f64 = slices[position..].iter().map(|slice| slice.weight).sum();
+            let left = limit.saturating_sub(spent);
             let outcome =
-                self.search(slice, limit.saturating_sub(spent).mul_f64(slice.weight / weights))?;
+                self.search(slice.strategy, left.mul_f64(slice.weight / weights), left)?;
             spent += outcome.time;
             if outcome.verdict != Verdict::Open || position + 1 == slices.len() || spent >= limit {
                 return Ok(Outcome { time: spent, ..outcome });
@@ -82,14 +83,19 @@ impl Attempt<'_> {
         bail!("the schedule is empty")
     }
 
-    /// Runs one slice for at most `limit`.
-    pub fn search(&self, slice: &Slice, limit: Duration) -> anyhow::Result<Outcome> {
-        match self.launch(slice, limit, None)? {
+    /// Runs one strategy for `share` or, if it is unguided or slow to start, for up to `limit`.
+    pub fn search(
+        &self,
+        strategy: &Strategy,
+        share: Duration,
+        limit: Duration,
+    ) -> anyhow::Result<Outcome> {
+        match self.launch(strategy, share, limit, None)? {
             Ok(outcome) => return Ok(outcome),
             // Provers reject some things that editors leave in files, such as a byte order mark.
             Err(complaint) => tracing::debug!(complaint, "trying the formulae alone"),
         }
-        let outcome = self.launch(slice, limit, Some(self.problem.plain()?))?;
+        let outcome = self.launch(strategy, share, limit, Some(self.problem.plain()?))?;
         outcome.map_err(|complaint| {
             anyhow::anyhow!("{}: the prover failed: {complaint}", self.problem.path.display())
         })
@@ -98,20 +104,22 @@ impl Attempt<'_> {
     /// The inner error is what a prover said that refused to search.
     fn launch(
         &self,
-        slice: &Slice,
+        strategy: &Strategy,
+        share: Duration,
         limit: Duration,
         input: Option<File>,
     ) -> anyhow::Result<Result<Outcome, String>> {
         let problem = self.record.then_some(self.problem.key);
         let mut daemon =
             self.oracle.clone().map(|oracle| PrivateDaemon::start(oracle, problem)).transpose()?;
-        let file = if input.is_some() { Path::new("-") } else { &self.problem.path };
-        let mut command = self.prover.command(file, slice.strategy, limit);
+        let file = if input.is_some() { Path::new("-") } else { self.problem.file() };
+        let mut command = self.prover.command(file, strategy, limit);
         command.env(
             "TERMSPACE_SOCKET",
             daemon.as_ref().map(PrivateDaemon::address).unwrap_or_default(),
         );
-        let finished = process::run(&command, input, limit, daemon.as_mut());
+        let finished =
+            process::run(&command, input, limit, daemon.as_mut().map(|daemon| (daemon, share)));
         let ignored = daemon.as_ref().is_some_and(|daemon| !daemon.was_visited());
         let (oracle_time, records) = daemon.map(PrivateDaemon::finish).unwrap_or_default();
         let Finished { status, time, mut stdout, stderr } =

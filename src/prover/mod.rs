@@ -30,11 +30,8 @@ pub trait Prover: Sync {
     fn name(&self) -> &'static str;
 
     /// What a guided search can run, in the order for a model that has no schedule of its own. The
-    /// first is the stock search.
+    /// first is the stock search. If the user's options settle the strategy, there is only that.
     fn strategies(&self) -> &'static [Strategy];
-
-    /// Whether the user's options settle the strategy, so that none of ours is to be added.
-    fn has_own_strategy(&self) -> bool;
 
     /// The command that searches for a proof of the problem in `file`. The caller enforces `limit`.
     fn command(&self, file: &Path, strategy: &Strategy, limit: Duration) -> Command;

@@ -18,6 +18,9 @@ use crate::daemon::PrivateDaemon;
 /// The longest time between looks at the clock. A command on several cores overshoots by that much.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
+/// A slice lasts at least this many times as long as its start-up.
+const STRETCH: u32 = 4;
+
 /// How a command ended.
 pub struct Finished {
     /// `None` if it was killed at the limit.
@@ -35,13 +38,17 @@ pub fn anonymous_file() -> io::Result<File> {
     Ok(memfd_create("termspace", MemfdFlags::CLOEXEC)?.into())
 }
 
-/// Runs `command` on `input` until it ends, or until it and `daemon` together have used `limit`.
+/// Runs `command` on `input` until it ends, or until it and its daemon together have used `limit`.
+///
+/// With the daemon comes a shorter limit for one slice of a schedule. Each slice reads and clausifies the
+/// problem anew, so that limit holds only once the prover has connected, and stretches if that took long.
 pub fn run(
     command: &Command,
     input: Option<File>,
-    limit: Duration,
-    mut daemon: Option<&mut PrivateDaemon>,
+    mut limit: Duration,
+    guidance: Option<(&mut PrivateDaemon, Duration)>,
 ) -> io::Result<Finished> {
+    let (mut daemon, mut slice) = guidance.unzip();
     let [stdout, stderr] = [anonymous_file()?, anonymous_file()?];
     let input = input.map_or_else(anonymous_file, Ok)?;
     // Orphans come to us, so that we can wait for them and count their time.
@@ -49,9 +56,9 @@ pub fn run(
     let group = spawn(command, [input.as_fd(), stdout.as_fd(), stderr.as_fd()])?;
     let mut watch = || {
         let exit = process::pidfd_open(group, PidfdFlags::empty())?;
-        let mut left = limit;
-        while !left.is_zero() {
-            let (started, before) = (Instant::now(), left);
+        let mut used = Duration::ZERO;
+        while used < limit {
+            let (started, left) = (Instant::now(), limit - used);
             let listener = daemon.as_ref().map(|daemon| daemon.listener().as_fd());
             let watched = [Some(exit.as_fd()), listener].into_iter().flatten();
             let mut watched: Vec<_> =
@@ -67,9 +74,12 @@ pub fn run(
                 daemon.accept()?;
             }
             let oracle = daemon.as_mut().map_or(Duration::ZERO, |daemon| daemon.spent());
-            left = limit
-                .saturating_sub(clock::process_tree(group.as_raw_nonzero().get() as u32) + oracle);
-            let starved = !called && before.saturating_sub(left) < started.elapsed().mul_f32(0.7);
+            let now = clock::process_tree(group.as_raw_nonzero().get() as u32) + oracle;
+            if let Some(slice) = slice.take_if(|_| called) {
+                limit = limit.min(slice.max(now * STRETCH));
+            }
+            let starved = !called && now.saturating_sub(used) < started.elapsed().mul_f32(0.7);
+            used = now;
             daemon.as_ref().filter(|_| starved).map_or(Ok(()), |daemon| daemon.release())?;
         }
         io::Result::Ok(false)

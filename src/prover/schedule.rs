@@ -34,9 +34,6 @@ impl Schedule {
 
     /// The strategies with these names, and then the others.
     pub fn named(prover: &dyn Prover, names: &[String]) -> Self {
-        if prover.has_own_strategy() {
-            return Self::stock(prover);
-        }
         let mut strategies: Vec<_> = prover.strategies().iter().collect();
         strategies.sort_by_key(|strategy| {
             names.iter().position(|name| name == strategy.name).unwrap_or(usize::MAX)

@@ -5,9 +5,10 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use indicatif::ProgressBar;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
@@ -78,6 +79,7 @@ impl Comparison {
         progress: &ProgressBar,
         failed: impl Fn(anyhow::Error) + Sync + Send,
     ) -> anyhow::Result<Self> {
+        let answered = AtomicBool::new(false);
         let side = |problem: &Problem, stock: bool| {
             // The command keeps to the limit itself; this one only guards against its failing to.
             let finished = process::run(
@@ -87,6 +89,7 @@ impl Comparison {
                 None,
             )?;
             let verdict = Verdict::of(&finished.stdout);
+            answered.fetch_or(verdict.is_some(), Ordering::Relaxed);
             if verdict.is_none() {
                 failed(anyhow!(
                     "{}",
@@ -111,6 +114,7 @@ impl Comparison {
             progress.inc(1);
             Ok(pair)
         })?;
+        ensure!(answered.into_inner(), "the prover failed on every problem");
         Ok(Self::of(pairs))
     }
 

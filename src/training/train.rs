@@ -8,6 +8,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use anyhow::ensure;
 use hashbrown::{HashMap, HashSet};
 use indicatif::ProgressBar;
 use rand::SeedableRng;
@@ -85,8 +86,14 @@ impl Training<'_> {
             self.round(round, &mut pupil, progress, &failed)?;
             self.refit(&mut pupil)?;
             let runs = pupil.store().runs(self.prover.name())?;
-            self.model
-                .save_schedule(self.prover.name(), &Schedule::learn(self.prover, &runs).names())?;
+            ensure!(
+                runs.iter().any(|run| run.round == round),
+                "the prover failed on every problem"
+            );
+            let schedule = Schedule::learn(self.prover, &runs).names();
+            if schedule.len() > 1 {
+                self.model.save_schedule(self.prover.name(), &schedule)?;
+            }
             pupil.store().advance(task, round + 1..rounds.end)?;
             let proved = |since: u32| {
                 let keys: HashSet<_> = runs
@@ -169,12 +176,13 @@ impl Training<'_> {
         let attempt =
             Attempt { prover: self.prover, problem, oracle: Some(Arc::new(oracle)), record: true };
         let (mut runs, mut records) = (Vec::new(), Vec::new());
+        let mut left = self.limit;
         for slice in slices {
-            let Ok(outcome) =
-                attempt.search(slice, self.limit / slices.len() as u32).map_err(failed)
-            else {
+            let share = self.limit / slices.len() as u32;
+            let Ok(outcome) = attempt.search(slice.strategy, share, left).map_err(failed) else {
                 break;
             };
+            left = left.saturating_sub(outcome.time);
             let (strategy, proved) =
                 (slice.strategy.name.into(), outcome.verdict == Verdict::Proved);
             runs.push(Run {
@@ -186,7 +194,7 @@ impl Training<'_> {
                 proved,
             });
             records.extend(outcome.records);
-            if outcome.verdict == Verdict::Refuted {
+            if outcome.verdict == Verdict::Refuted || left.is_zero() {
                 break;
             }
         }

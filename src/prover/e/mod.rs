@@ -51,10 +51,6 @@ impl Prover for E {
     }
 
     fn strategies(&self) -> &'static [Strategy] {
-        strategies::ALL
-    }
-
-    fn has_own_strategy(&self) -> bool {
         let choosers = [
             "--auto",
             "--satauto",
@@ -65,9 +61,10 @@ impl Prover for E {
             "--select-strategy",
             "--parse-strategy",
         ];
-        self.options.iter().any(|option| {
+        let chosen = self.options.iter().any(|option| {
             choosers.iter().any(|chooser| option.as_encoded_bytes().starts_with(chooser.as_bytes()))
-        })
+        });
+        if chosen { &[Strategy { name: "given", options: "" }] } else { strategies::ALL }
     }
 
     fn command(&self, file: &Path, strategy: &Strategy, limit: Duration) -> Command {
@@ -80,9 +77,7 @@ impl Prover for E {
         ]);
         // E's schedules divide this up. It takes whole seconds only.
         command.arg(format!("--cpu-limit={}", limit.as_secs_f64().ceil().max(1.0)));
-        if !self.has_own_strategy() {
-            command.args(strategy.options.split_whitespace());
-        }
+        command.args(strategy.options.split_whitespace());
         // A name that starts with a dash must not become an option.
         let dashed =
             file != Path::new("-") && file.as_os_str().as_encoded_bytes().starts_with(b"-");
