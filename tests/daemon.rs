@@ -276,7 +276,75 @@ fn proofs_that_a_killed_daemon_acknowledged_give_the_scores_that_they_always_do(
 
     drop(daemon);
 
-    let query = scratch.file("query.p", Made::new(100).text());
-    let score = |model| termspace("score").arg(&query).option("--model", model).succeed();
-    assert_eq!(score(scratch.path("model")), score(scratch.model("unhurried", 0..30)));
+    assert_eq!(
+        unseen_scores(&scratch.path("model")),
+        unseen_scores(&scratch.model("unhurried", 0..30))
+    );
+}
+
+#[test]
+fn a_group_gets_in_only_if_it_is_named() {
+    use std::os::unix::fs::MetadataExt;
+    let scratch = Scratch::new();
+    let group = rustix::process::getegid().as_raw();
+
+    let daemon = Served::start(&scratch.path("model"), &["--group", &group.to_string()]);
+    daemon.client();
+
+    let socket = std::fs::metadata(&daemon.socket).unwrap();
+    assert_eq!((socket.mode() & 0o777, socket.gid()), (0o660, group));
+    let unknown = termspace("serve")
+        .option("--model", scratch.path("model"))
+        .option("--socket", scratch.path("other"))
+        .args(["--group", "no such"])
+        .run();
+    assert!(
+        unknown.stderr.contains("no group") && !scratch.path("other").exists(),
+        "{}",
+        unknown.stderr
+    );
+}
+
+#[test]
+fn a_live_daemon_tells_its_rates_and_latencies() {
+    let scratch = Scratch::new();
+    let daemon = Served::start(&scratch.path("model"), &[]);
+    let mut client = daemon.client();
+    Made::new(0).report(&mut client);
+    daemon.text("cnf(a,axiom,p).");
+
+    let live =
+        termspace("status").option("--socket", &daemon.socket).arg("--json").json()["live"].take();
+
+    let number = |name: &str| live[name].as_f64().unwrap();
+    assert_eq!(live["clauses"], Made::CLAUSES + 1);
+    assert!(
+        number("clients") >= 2.0 && number("clauses_per_second") > number("batches_per_second")
+    );
+    assert!(
+        0.0 < number("median_microseconds")
+            && number("median_microseconds") <= number("p99_microseconds")
+    );
+}
+
+#[test]
+fn the_c_client_is_enough_to_attach_a_program() {
+    let scratch = Scratch::new();
+    let daemon = Served::start(&scratch.path("model"), &[]);
+    let mut gcc = std::process::Command::new("gcc");
+    gcc.args([
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-fsanitize=address,undefined",
+        "-fno-sanitize-recover",
+    ]);
+    gcc.arg("plugins/c/example.c").option("-o", scratch.path("example")).succeed();
+
+    let printed = std::process::Command::new(scratch.path("example")).arg(&daemon.socket).succeed();
+
+    let text = "% begin problem\ncnf(g,negated_conjecture,~p(c)). cnf(a,axiom,p(X)).\n% end problem\n\
+                cnf(empty,negated_conjecture,$false,inference(resolution,[],[g,a])).";
+    assert_eq!(scores(&printed), scores(&daemon.text(text)));
+    assert_eq!(daemon.client().status().unwrap().proofs, 1);
 }

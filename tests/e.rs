@@ -2,37 +2,13 @@
 
 mod common;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use common::*;
 use rustix::process::Signal;
-
-const EASY: &str =
-    "fof(a, axiom, ![X]: (p(X) => q(X))).\nfof(b, axiom, p(c)).\nfof(goal, conjecture, q(c)).\n";
-
-/// No theorem, and E never runs out of clauses to try.
-fn endless(scratch: &Scratch) -> PathBuf {
-    let axioms = std::fs::read_to_string(fixture("sets/sets.ax")).unwrap();
-    scratch.file(
-        "endless.p",
-        axioms + "fof(goal, conjecture, ![A,B]: subset(union(A,B), power(meet(A,B)))).",
-    )
-}
-
-fn by_hand(socket: &Path, problem: &Path) -> Command {
-    let mut command = Command::new(eprover());
-    command.env("TERMSPACE_SOCKET", socket).arg("-s").arg(problem);
-    command
-}
-
-fn prove(problem: &Path) -> Command {
-    eprover();
-    let mut command = termspace("prove");
-    command.arg(problem);
-    command
-}
+use termspace::prover::{Attempt, Kind, Problem, Prover, Shape, Verdict};
 
 /// The statistics that tell one search from another.
 fn search(output: &str) -> Vec<&str> {
@@ -42,16 +18,6 @@ fn search(output: &str) -> Vec<&str> {
         .collect();
     assert!(lines.len() > 3, "{output}");
     lines
-}
-
-/// The processes whose command line names `file`.
-fn processes_on(file: &Path) -> usize {
-    let lines = std::fs::read_dir("/proc")
-        .unwrap()
-        .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path().join("cmdline")).ok());
-    lines
-        .filter(|line| line.contains("--cpu-limit") && line.contains(file.to_str().unwrap()))
-        .count()
 }
 
 #[test]
@@ -73,7 +39,7 @@ fn a_live_daemon_changes_its_map_and_scores_after_e_reports_proofs() {
     let before = daemon.text(query);
     assert_eq!(daemon.client().status().unwrap().active, "constant");
 
-    let problems = termspace::prover::Problem::find(&[fixture("sets/train")]).unwrap();
+    let problems = Problem::find(&[fixture("sets/train")]).unwrap();
     let proved = problems.iter().filter(|problem| {
         by_hand(&daemon.socket, problem).args(["--auto", "-C", "2000"]).run().code == Some(0)
     });
@@ -140,20 +106,19 @@ fn shadow_and_an_empty_model_make_the_stock_search_and_guidance_another() {
 
 #[test]
 fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
-    use termspace::prover::{Attempt, Problem, Prover, Verdict, e::E};
     let scratch = Scratch::new();
     let snapshot =
         termspace::model::Model::open(&scratch.model("model", 0..30)).unwrap().snapshot().unwrap();
-    let oracle = Some(std::sync::Arc::new(termspace::model::Oracle::new(snapshot, false)));
-    let prover = E { path: eprover().into(), options: Vec::new() };
+    let oracle = termspace::model::Oracle::new(snapshot, false);
+    let prover = Prover { kind: Kind::E, path: eprover().into(), options: Vec::new() };
     let verdict = |text: &str, strategy| {
         let problem = Problem::read(&scratch.file("problem.p", text)).unwrap();
         let attempt =
-            Attempt { prover: &prover, problem: &problem, oracle: oracle.clone(), record: false };
+            Attempt { prover: &prover, problem: &problem, oracle: Some(&oracle), record: false };
         attempt.search(strategy, Duration::from_secs(10), Duration::from_secs(10)).unwrap().verdict
     };
 
-    for strategy in prover.strategies() {
+    for strategy in Shape::ALL.into_iter().flat_map(|shape| prover.strategies(shape)) {
         assert_eq!(verdict(EASY, strategy), Verdict::Proved, "{}", strategy.name);
         assert_ne!(
             verdict(&EASY.replace("q(c))", "q(d))"), strategy),
@@ -272,8 +237,7 @@ fn e_says_so_once_and_carries_on_if_the_daemon_is_absent_killed_or_stalled() {
 fn an_interrupted_training_resumes_without_repeating_runs() {
     let scratch = Scratch::new();
     let model = scratch.path("model");
-    let runs =
-        || termspace::model::Model::create(&model).unwrap().store().unwrap().runs("e").unwrap();
+    let runs = || stored_runs(&model, "e");
     let train = || {
         let mut command = termspace("train");
         command
@@ -296,22 +260,24 @@ fn an_interrupted_training_resumes_without_repeating_runs() {
 
 #[test]
 fn a_slice_is_not_over_before_the_prover_has_started() {
-    use termspace::prover::{Attempt, Problem, Prover, Verdict, e::E};
     let scratch = Scratch::new();
     let axioms: String =
         (0..3000).map(|n| format!("fof(a{n}, axiom, ![X]: (p{n}(X) => q{n}(X))).\n")).collect();
     let problem =
         Problem::read(&scratch.file("large.p", axioms + "cnf(a, axiom, $false).")).unwrap();
-    let prover = E { path: eprover().into(), options: Vec::new() };
+    let prover = Prover { kind: Kind::E, path: eprover().into(), options: Vec::new() };
     let attempt = Attempt {
         prover: &prover,
         problem: &problem,
-        oracle: Some(Default::default()),
+        oracle: Some(&Default::default()),
         record: false,
     };
 
-    let outcome =
-        attempt.search(&prover.strategies()[1], Duration::from_micros(1), Duration::from_secs(60));
+    let outcome = attempt.search(
+        &prover.strategies(Shape::General)[1],
+        Duration::from_micros(1),
+        Duration::from_secs(60),
+    );
 
     assert_eq!(outcome.unwrap().verdict, Verdict::Proved);
 }
@@ -370,4 +336,46 @@ fn training_keeps_its_schedule_under_a_given_strategy_and_fails_if_the_prover_al
         [run("train", &["--", "--bogus"]), run("compare", &["--", "--bogus"])],
         [Some(1); 2]
     );
+}
+
+#[test]
+fn a_command_line_for_e_works_after_two_dashes() {
+    let scratch = Scratch::new();
+    let easy = scratch.file("easy.p", EASY);
+    eprover();
+    let as_e = || {
+        let mut command = termspace("prove");
+        command.args(["--", "--auto", "-C", "500"]);
+        command
+    };
+
+    assert!(as_e().arg(&easy).arg("-s").succeed().contains("# SZS status Theorem"));
+    assert!(
+        as_e()
+            .stdin(std::fs::File::open(&easy).unwrap())
+            .succeed()
+            .contains("# SZS status Theorem")
+    );
+    assert!(as_e().arg("mistyped.p").run().stderr.contains("mistyped.p"));
+    assert_eq!(termspace("prove").run().code, Some(2));
+}
+
+#[test]
+fn unit_equations_get_strategies_of_their_own() {
+    let scratch = Scratch::new();
+    let group = "cnf(a,axiom,m(m(X,Y),Z)=m(X,m(Y,Z))). cnf(b,axiom,m(e,X)=X). cnf(c,axiom,m(i(X),X)=e).\n\
+                 cnf(goal,negated_conjecture,m(a,i(a))!=e).";
+    let problems = [scratch.file("group.p", group), scratch.file("easy.p", EASY)];
+    eprover();
+
+    termspace("train")
+        .args(&problems)
+        .option("--model", scratch.path("model"))
+        .args(["--rounds", "1"])
+        .succeed();
+
+    let unit = Problem::read(&problems[0]).unwrap().key;
+    let runs = stored_runs(&scratch.path("model"), "e");
+    assert_eq!(runs.len(), 10);
+    assert!(runs.iter().all(|run| run.strategy.starts_with("unit-") == (run.problem == unit)));
 }

@@ -13,7 +13,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use termspace::daemon::Session;
 use termspace::logic::{Evidence, Label};
-use termspace::model::{Learner, Model, Oracle, ProblemKey, Record};
+use termspace::model::{Learner, Model, Oracle, ProblemKey, Record, Snapshot};
 
 fn oracle(folder: &Path) -> Arc<Oracle> {
     Arc::new(Oracle::new(Model::open(folder).unwrap().snapshot().unwrap(), false))
@@ -21,9 +21,9 @@ fn oracle(folder: &Path) -> Arc<Oracle> {
 
 fn score(oracle: &Arc<Oracle>, problem: &str, clauses: &str) -> Vec<f32> {
     let (mut session, mut scores) = (Session::new(oracle.clone(), false), Vec::new());
-    add(&mut session, problem);
+    session.add_text(problem).unwrap();
     session.begin(&mut Vec::new()).unwrap();
-    add(&mut session, clauses);
+    session.add_text(clauses).unwrap();
     session.score(&mut scores).unwrap();
     scores
 }
@@ -139,7 +139,9 @@ fn a_refit_depends_only_on_the_set_of_proofs() {
         }
     }
 
-    assert!(learner.refit(&store).unwrap() == at_once);
+    assert!(
+        Snapshot { generation: at_once.generation, ..learner.refit(&store).unwrap() } == at_once
+    );
 }
 
 #[test]
@@ -280,9 +282,9 @@ proptest! {
         let [first, second] = disguises.map(|disguise| {
             let (problem, clauses) = random_search(seed, disguise);
             let mut session = Session::new(Arc::default(), true);
-            add(&mut session, &problem);
+            session.add_text(&problem).unwrap();
             session.begin(&mut Vec::new()).unwrap();
-            add(&mut session, &clauses);
+            session.add_text(&clauses).unwrap();
             let (search, memory) = (session.search(), Memory::default());
             let (mut measurer, mut row) = (Measurer::new(search, Evidence::Derivation, &memory), [0; WIDTH]);
             (0..search.len()).map(|number| (measurer.next(search, number, &memory, &mut row), row).1).collect::<Vec<_>>()

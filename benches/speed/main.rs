@@ -15,7 +15,7 @@ use std::process::Command;
 use anyhow::Result;
 use clap::Parser;
 use termspace::clock;
-use termspace::prover::Problem;
+use termspace::prover::{Kind, Problem};
 
 /// Contestants take this many turns each, and the median counts.
 const TURNS: usize = 5;
@@ -94,11 +94,7 @@ fn saturated(name: &'static str, problems: &[PathBuf], steps: u32) -> Result<Tex
     let clauses = |problem: &Path, steps: u32| {
         let limits =
             ["--auto", "-s", "--print-saturated", "--soft-cpu-limit=1", &format!("-C{steps}")];
-        let output = Command::new(termspace::prover::e::installed()?)
-            .args(limits)
-            .arg(problem)
-            .output()?
-            .stdout;
+        let output = Command::new(Kind::E.installed()?).args(limits).arg(problem).output()?.stdout;
         let lines =
             output.split_inclusive(|&byte| byte == b'\n').filter(|line| line.starts_with(b"cnf("));
         anyhow::Ok(lines.flatten().copied().collect::<Vec<u8>>())

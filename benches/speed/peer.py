@@ -70,9 +70,7 @@ def main(folder: Path, target: float, trees: int) -> None:
             start = time.process_time()
             booster.update()
             spent += time.process_time() - start
-            margins += np.asarray(
-                booster.predict(tried, tree, 1, raw_score=True, num_threads=1)
-            )
+            margins += np.asarray(booster.predict(tried, tree, 1, raw_score=True, num_threads=1))
             losses = np.logaddexp(0, -np.sign(tried_weights) * margins)
             loss = float(np.average(losses, weights=np.abs(tried_weights)))
             if best[0] > target and loss < best[0]:

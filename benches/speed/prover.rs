@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use termspace::model::{Model, Oracle};
-use termspace::prover::{e, process};
+use termspace::prover::{Kind, process};
 
 use crate::{in_turns, termspace};
 
 /// The CPU seconds of `command` and its children, and what it printed about its search.
 fn time(command: &Command) -> Result<(f64, Vec<String>)> {
-    let finished = process::run(command, None, Duration::from_secs(600), None)?;
+    let finished = process::run(command, Duration::from_secs(600), None)?;
     let output = String::from_utf8_lossy(&finished.stdout);
     let statistics = output.lines().filter(|line| line.contains("clauses  ")).map(String::from);
     Ok((finished.time.as_secs_f64(), statistics.collect()))
@@ -52,7 +52,7 @@ pub fn run(model: &Path, problems: &[PathBuf]) -> Result<()> {
 
     let trivial = tempfile::NamedTempFile::new()?;
     std::fs::write(&trivial, "fof(a, axiom, ![X]: p(X)).\nfof(goal, conjecture, p(c)).\n")?;
-    let mut stock = Command::new(e::installed()?);
+    let mut stock = Command::new(Kind::E.installed()?);
     stock.args(["--auto", "-s", "-p"]).arg(trivial.path());
     let commands = [stock, prove(trivial.path(), &[])];
     let [stock, guided, stock_wall, guided_wall] = in_turns(|contestant| {

@@ -4,15 +4,20 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use serde_json::json;
+
 use crate::syntax::check_file;
 
 /// Check the syntax of TPTP files, and count their formulae with includes resolved
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  termspace check fixtures/syntax/dialects.p")]
+#[command(after_help = "Example:\n  termspace check problems/*.p")]
 pub struct Arguments {
     /// Includes are sought beside the file that names them, then under $TPTP.
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Print a line of JSON for each file, with its formulae and its errors
+    #[arg(long)]
+    json: bool,
 }
 
 impl Arguments {
@@ -21,22 +26,24 @@ impl Arguments {
         let (mut out, mut errors) = (BufWriter::new(io::stdout()), BufWriter::new(io::stderr()));
         let mut status = ExitCode::SUCCESS;
         for file in &self.files {
-            let mut sound = true;
-            let checked = check_file(file, |error| {
+            let (mut sound, mut listed) = (true, Vec::new());
+            let mut complain = |error: String| {
                 sound = false;
-                writeln!(errors, "{error}")
-            });
-            match checked {
-                Ok(count) if sound => {
-                    writeln!(out, "{}: {count} formulae", file.display())?;
-                    continue;
-                }
-                Ok(_) => {}
-                Err(error) => writeln!(errors, "{error}")?,
+                writeln!(errors, "{error}").map(|()| listed.extend(self.json.then_some(error)))
+            };
+            let checked = check_file(file, |error| complain(error.to_string()));
+            let count = checked.or_else(|error| complain(error.to_string()).map(|()| 0))?;
+            if self.json {
+                let line = json!({"file": file.to_string_lossy(), "formulae": sound.then_some(count), "errors": listed});
+                writeln!(out, "{line}")?;
+            } else if sound {
+                writeln!(out, "{}: {count} formulae", file.display())?;
             }
-            status = ExitCode::FAILURE;
-            out.flush()?;
-            errors.flush()?;
+            if !sound {
+                status = ExitCode::FAILURE;
+                out.flush()?;
+                errors.flush()?;
+            }
         }
         out.flush()?;
         Ok(status)

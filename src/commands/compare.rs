@@ -1,90 +1,76 @@
 //! `termspace compare`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-use super::options::{Builtin, Problems, ProverOptions};
-use super::{exit_code, print_json, progress_bar, warn};
+use super::options::Campaign;
+use super::{exit_code, print_json, progress_bar};
 use crate::model::Model;
-use crate::prover::Problem;
-use crate::training::Comparison;
+use crate::report::Report;
+use crate::training::{Comparison, Progress, Trial};
 
 /// Run the stock prover and the guided one on each problem, in equal CPU time, and compare
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  termspace compare unseen/ --model model --time 1")]
-#[command(mut_arg("time", |time| time.default_value("1")))]
+#[command(
+    after_help = "Example:\n  termspace compare unseen/ --model model --time 1 --report unseen.html"
+)]
 pub struct Arguments {
-    #[command(flatten)]
-    problems: Problems,
     /// The model's folder [default: the built-in model]
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
+    /// Also write an HTML report
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print JSON, with every run
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    builtin: Builtin,
-    #[command(flatten)]
-    prover: ProverOptions,
+    campaign: Campaign,
 }
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        let model = self.model.as_deref();
         // A damaged model fails here, or is mended here, and not in every run.
-        self.builtin.oracle(self.model.as_deref())?;
-        let store = self
-            .model
-            .as_deref()
-            .map(|model| Model::open(model)?.existing_store())
-            .transpose()?
-            .flatten();
-        let learned = store.map(|store| store.catalogue()).transpose()?.unwrap_or_default();
-        let problems: Vec<_> = self
-            .problems
-            .read()?
-            .into_iter()
-            .map(|problem| (problem.clone(), learned.contains_key(&problem.key)))
-            .collect();
-        let (program, last) = (std::env::current_exe()?, self.prover.arguments()?);
-        let command = |problem: &Problem, stock: bool| {
-            let mut command = Command::new(&program);
-            command.arg("prove").arg(Path::new(".").join(problem.file()));
-            command
-                .args(stock.then_some("--stock"))
-                .args(self.builtin.no_builtin.then_some("--no-builtin"));
-            command
-                .args(
-                    self.model
-                        .iter()
-                        .flat_map(|model| ["--model".into(), Path::new(".").join(model)]),
-                )
-                .args(&last);
-            command
-        };
-        let progress = progress_bar(problems.len());
-        let failed = |error| progress.suspend(|| warn(&error));
-        let comparison = Comparison::run(
-            &problems,
-            self.prover.time,
-            self.problems.jobs(),
-            command,
-            &progress,
-            failed,
-        )?;
-        drop(progress);
+        let status = self.campaign.builtin.status(model)?;
+        let (setting, cluster) = (self.campaign.setting(model)?, self.campaign.cluster());
+        let ((problems, all_read), limit) =
+            (self.campaign.problems()?, setting.limit.as_secs_f64());
+        let trial = Trial { setting: &setting, problems: &problems, cluster: cluster.as_ref() };
+        let comparison = trial.run(None, &Progress(progress_bar(problems.len())))?;
         if self.json {
             print_json(&comparison)?
         } else {
-            print(&comparison, self.prover.time.as_secs_f64())?
+            print(&comparison, limit)?
         }
-        if comparison.learned > 0 {
-            eprintln!(
-                "termspace: the model has learned from {} of these problems, so the gain flatters it",
-                comparison.learned
-            );
+        warn_if_learned(&comparison);
+        if let Some(path) = &self.report {
+            let store =
+                model.map(|model| Model::open(model)?.existing_store()).transpose()?.flatten();
+            let runs = store.map(|store| store.runs(setting.prover.kind.name())).transpose()?;
+            let name =
+                model.map_or("The built-in model".into(), |model| model.display().to_string());
+            let report = Report {
+                title: &format!("{name} against the stock prover"),
+                limit,
+                comparison: &comparison,
+                sides: ["stock", "guided"],
+                runs: &runs.unwrap_or_default(),
+                rounds: &[],
+                status: &status,
+            };
+            report.save(path)?;
         }
-        Ok(exit_code(self.problems.all_well()))
+        Ok(exit_code(all_read))
+    }
+}
+
+pub fn warn_if_learned(Comparison { learned, .. }: &Comparison) {
+    if *learned > 0 {
+        eprintln!(
+            "termspace: the model has learned from {learned} of these problems, so the gain flatters it"
+        );
     }
 }
 
@@ -96,11 +82,5 @@ fn print(comparison: &Comparison, limit: f64) -> io::Result<()> {
     writeln!(out, "stock   proved {stock:>5} in {stock_seconds:.1} s")?;
     writeln!(out, "guided  proved {guided:>5} in {guided_seconds:.1} s")?;
     writeln!(out, "gained {gained}, lost {lost}")?;
-    match comparison.gain.zip(comparison.interval) {
-        Some((gain, [low, high])) => {
-            let [gain, low, high] = [gain, low, high].map(|share| share * 100.0);
-            writeln!(out, "gain {gain:+.1}% (95% confidence interval {low:+.1}% to {high:+.1}%)")
-        }
-        None => writeln!(out, "gain undefined: stock proved nothing"),
-    }
+    writeln!(out, "{}", comparison.show_gain())
 }

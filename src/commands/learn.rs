@@ -124,7 +124,8 @@ impl Arguments {
             Box::new(File::open(file)?)
         };
         let log = logs::read(input, initial.as_deref())?;
-        let key = problem.map_or_else(|| ProblemKey::of(&log.proof), |problem| problem.key);
+        let key = problem.map(|problem| problem.key).or(log.problem.map(ProblemKey));
+        let key = key.unwrap_or_else(|| ProblemKey::of(&log.proof));
         Ok((log, key))
     }
 }

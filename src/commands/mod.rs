@@ -2,11 +2,14 @@
 //!
 //! Results go to stdout and errors to stderr. Exit 1 is bad input or no proof; 2 is bad usage.
 
+mod bridge;
 mod check;
 mod classify;
 mod compare;
 mod explain;
+mod generate;
 mod learn;
+mod manage;
 mod options;
 mod prove;
 mod query;
@@ -46,6 +49,18 @@ enum Command {
     Explain(explain::Arguments),
     Check(check::Arguments),
     Classify(classify::Arguments),
+    List(manage::List),
+    Forget(manage::Forget),
+    Export(manage::Export),
+    Merge(manage::Merge),
+    #[command(subcommand)]
+    Bridge(bridge::Arguments),
+    Generate(generate::Arguments),
+    /// Do one task of a Slurm job array
+    #[command(hide = true)]
+    Task {
+        folder: std::path::PathBuf,
+    },
 }
 
 impl Cli {
@@ -73,6 +88,15 @@ impl Cli {
             Command::Explain(arguments) => arguments.run(),
             Command::Check(arguments) => arguments.run(),
             Command::Classify(arguments) => arguments.run(),
+            Command::List(arguments) => arguments.run(),
+            Command::Forget(arguments) => arguments.run(),
+            Command::Export(arguments) => arguments.run(),
+            Command::Merge(arguments) => arguments.run(),
+            Command::Bridge(arguments) => arguments.run(),
+            Command::Generate(arguments) => arguments.run(),
+            Command::Task { folder } => {
+                crate::training::perform(&folder).map(|()| ExitCode::SUCCESS)
+            }
         }
     }
 }

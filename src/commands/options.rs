@@ -1,69 +1,51 @@
 //! Options that several commands share.
 
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::ensure;
 
-use crate::model::{Model, Oracle};
-use crate::prover::e::{self, E};
-use crate::prover::{Problem, Prover};
-
-/// The provers that can be guided.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum ProverKind {
-    E,
-}
+use crate::model::{Model, Oracle, Status};
+use crate::prover::{Kind, Problem, Prover};
+use crate::training::{Setting, Slurm};
 
 #[derive(clap::Args)]
 pub struct ProverOptions {
-    /// CPU seconds for each problem, of prover and oracle together
-    #[arg(long, value_name = "S", default_value = "10", value_parser = seconds)]
-    pub time: Duration,
+    /// CPU seconds for each problem, of prover and oracle together [default: 10 for prove, otherwise 1]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub time: Option<Duration>,
     /// The prover
     #[arg(long, value_enum, default_value = "e")]
-    prover: ProverKind,
+    prover: Kind,
     /// Use this binary in place of the one that `setup` built
     #[arg(long, value_name = "FILE")]
     prover_path: Option<PathBuf>,
     /// Options for the prover. With one that picks a strategy, such as --auto-schedule, only that strategy runs
     #[arg(last = true, value_name = "PROVER_OPTIONS")]
-    options: Vec<OsString>,
+    pub options: Vec<OsString>,
 }
 
 impl ProverOptions {
-    fn path(&self) -> anyhow::Result<PathBuf> {
-        let Some(path) = &self.prover_path else { return e::installed() };
-        // A bare name that is no file here is sought on the PATH.
-        ensure!(
-            path.is_file() || path.components().count() == 1,
-            "there is no prover at {}",
-            path.display()
-        );
-        Ok(if path.is_file() { Path::new(".").join(path) } else { path.clone() })
-    }
-
-    pub fn prover(&self) -> anyhow::Result<Box<dyn Prover>> {
-        match self.prover {
-            ProverKind::E => Ok(Box::new(E { path: self.path()?, options: self.options.clone() })),
-        }
-    }
-
-    /// The same options, as the last arguments of another command.
-    pub fn arguments(&self) -> anyhow::Result<Vec<OsString>> {
-        let (time, name) = (self.time.as_secs_f64().to_string(), self.prover()?.name());
-        let own = ["--time", &time, "--prover", name, "--prover-path"].map(OsString::from);
-        Ok(own
-            .into_iter()
-            .chain([self.path()?.into(), "--".into()])
-            .chain(self.options.clone())
-            .collect())
+    pub fn prover(&self) -> anyhow::Result<Prover> {
+        let path = binary(self.prover, self.prover_path.as_deref())?;
+        Ok(Prover { kind: self.prover, path, options: self.options.clone() })
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+/// The binary at `path`, or else the one that `setup` built. A bare name that is no file here is sought on the PATH.
+pub fn binary(kind: Kind, path: Option<&Path>) -> anyhow::Result<PathBuf> {
+    let Some(path) = path else { return kind.installed() };
+    ensure!(
+        path.is_file() || path.components().count() == 1,
+        "there is no prover at {}",
+        path.display()
+    );
+    Ok(if path.is_file() { Path::new(".").join(path) } else { path.into() })
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=1e7).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 10000000")
 }
@@ -83,43 +65,67 @@ impl Builtin {
             model.map(|model| model.catch_up().and_then(|()| model.snapshot())).transpose()?;
         Ok(Oracle::new(snapshot.unwrap_or_default(), !self.no_builtin))
     }
+
+    /// The status of that oracle.
+    pub fn status(&self, folder: Option<&Path>) -> anyhow::Result<Status> {
+        let totals = folder.map(|folder| Model::open(folder)?.totals()).transpose()?;
+        Ok(self.oracle(folder)?.status(totals.unwrap_or_default()))
+    }
 }
 
-/// The problems of a command that runs many. One that cannot be read is reported and left out, and fails the command at its end.
+/// The runs of a command that makes many. A problem that cannot be read is reported and left out, and fails the
+/// command at its end.
 #[derive(clap::Args)]
-pub struct Problems {
+pub struct Campaign {
     /// TPTP problems, or folders of them
     #[arg(required = true, value_name = "PROBLEM_OR_DIR")]
     paths: Vec<PathBuf>,
-    /// Provers at once [default: one for each core]
+    /// Provers at once, on each machine [default: one for each core]
     #[arg(long, value_name = "N")]
-    jobs: Option<std::num::NonZero<usize>>,
-    #[arg(skip)]
-    failed: AtomicBool,
+    jobs: Option<NonZero<usize>>,
+    /// Run on Slurm, and pass work through this folder. The nodes must see it, the model, the problems and the binaries
+    #[arg(long, value_name = "DIR")]
+    slurm: Option<PathBuf>,
+    /// The most tasks in a job array
+    #[arg(long, value_name = "N", default_value = "16", requires = "slurm")]
+    tasks: NonZero<usize>,
+    /// An option for sbatch, such as --sbatch=--cpus-per-task=8. May be repeated
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "slurm")]
+    sbatch: Vec<OsString>,
+    #[command(flatten)]
+    pub builtin: Builtin,
+    #[command(flatten)]
+    prover: ProverOptions,
 }
 
-impl Problems {
-    pub fn read(&self) -> anyhow::Result<Vec<Problem>> {
+impl Campaign {
+    /// The problems, and whether all could be read.
+    pub fn problems(&self) -> anyhow::Result<(Vec<Problem>, bool)> {
         let paths = Problem::find(&self.paths)?;
-        let problems: Vec<_> = paths
-            .iter()
-            .filter_map(|path| Problem::read(path).map_err(|error| self.fail(&error)).ok())
-            .collect();
+        let read = |path: &PathBuf| Problem::read(path).map_err(|error| super::warn(&error)).ok();
+        let problems: Vec<_> = paths.iter().filter_map(read).collect();
         ensure!(!problems.is_empty(), "none of the problems can be read");
-        Ok(problems)
+        ensure!(
+            self.slurm.is_none() || problems.iter().all(Problem::is_stored),
+            "on Slurm, each problem must be a file"
+        );
+        let all = problems.len() == paths.len();
+        Ok((problems, all))
     }
 
-    pub fn jobs(&self) -> usize {
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    pub fn setting(&self, model: Option<&Path>) -> anyhow::Result<Setting> {
+        Ok(Setting {
+            prover: self.prover.prover()?,
+            model: model.map(PathBuf::from),
+            builtin: !self.builtin.no_builtin,
+            limit: self.prover.time.unwrap_or(Duration::from_secs(1)),
+            jobs: self.jobs.map(usize::from),
+        })
     }
 
-    fn fail(&self, error: &anyhow::Error) {
-        super::warn(error);
-        self.failed.store(true, Ordering::Relaxed);
-    }
-
-    pub fn all_well(&self) -> bool {
-        !self.failed.load(Ordering::Relaxed)
+    pub fn cluster(&self) -> Option<Slurm> {
+        let folder = self.slurm.clone()?;
+        Some(Slurm { folder, tasks: self.tasks.get(), options: self.sbatch.clone() })
     }
 }
 

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::logic::Bank;
-use crate::prover::Problem;
-use crate::prover::e::{self, E};
+use crate::prover::{Problem, clausify};
 use crate::syntax::{ClauseBuilder, Error, Event, Reader, read_file};
 
 #[derive(clap::Args)]
@@ -67,8 +66,7 @@ pub fn initial_clauses(problem: &Problem) -> anyhow::Result<Vec<u8>> {
     if clausal {
         return Ok(text);
     }
-    let prover = e::installed().with_context(|| {
+    clausify(problem).with_context(|| {
         format!("{} is not in clause form, so E must clausify it", problem.path.display())
-    })?;
-    E { path: prover, options: Vec::new() }.clausify(problem)
+    })
 }

@@ -15,6 +15,9 @@ use crate::daemon::{Client, Transcript};
 use crate::logic::Bank;
 use crate::syntax::{ClauseBuilder, Event};
 
+/// The most clauses on their way. More than fit in the buffer of the request.
+const UNANSWERED: usize = 1 << 14;
+
 /// Print a line for each clause: name, tab, score. Lower is selected sooner
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  termspace score clauses.p --model model --problem problem.p")]
@@ -23,6 +26,9 @@ pub struct Arguments {
     query: Query,
     #[command(flatten)]
     source: Source,
+    /// Print a line of JSON for each clause
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     builtin: Builtin,
 }
@@ -41,20 +47,34 @@ impl Arguments {
         Ok(exit_code(all_well))
     }
 
+    /// Prints whole lines of the text dialect.
+    fn print(&self, mut out: impl Write, lines: &[u8]) -> anyhow::Result<()> {
+        if !self.json {
+            return Ok(out.write_all(lines)?);
+        }
+        for (name, score) in
+            String::from_utf8_lossy(lines).lines().filter_map(|line| line.rsplit_once('\t'))
+        {
+            writeln!(out, r#"{{"name":{},"score":{score}}}"#, serde_json::to_string(name)?)?;
+        }
+        Ok(())
+    }
+
     fn compute(&self, mut report: impl FnMut(crate::syntax::Error)) -> anyhow::Result<()> {
         let oracle = Arc::new(self.builtin.oracle(self.source.model.as_deref())?);
         let oracle = || oracle.clone();
-        let (mut transcript, mut out) = (Transcript::new(&oracle), io::stdout());
+        let (mut transcript, mut out) = (Transcript::new(&oracle), BufWriter::new(io::stdout()));
         self.query.read(|event| {
             transcript.take(event)?.unwrap_or_else(&mut report);
             if transcript.lines.len() > 1 << 16 {
-                out.write_all(&transcript.lines)?;
+                self.print(&mut out, &transcript.lines)?;
                 transcript.lines.clear();
             }
             Ok(())
         })?;
         let finished = transcript.finish();
-        out.write_all(&transcript.lines)?;
+        self.print(&mut out, &transcript.lines)?;
+        out.flush()?;
         finished
     }
 
@@ -65,6 +85,8 @@ impl Arguments {
         mut report: impl FnMut(crate::syntax::Error) + Send,
     ) -> anyhow::Result<()> {
         let stream = Client::dial(socket)?;
+        // The daemon drops a client with too many unread answers, as ours would be while a pager waits.
+        let (questions, answers) = std::sync::mpsc::sync_channel(UNANSWERED);
         let send = || {
             let (mut request, mut builder, mut bank) = (
                 BufWriter::with_capacity(1 << 16, &stream),
@@ -77,7 +99,10 @@ impl Arguments {
                     Ok(Event::Statement(statement)) if statement.is_type() => {}
                     Ok(Event::Statement(statement)) => match builder.build(&statement, &mut bank) {
                         Ok(_) => {
-                            asked += usize::from(!in_problem);
+                            if !in_problem {
+                                questions.send(())?;
+                                asked += 1;
+                            }
                             request.write_all(statement.text())?;
                         }
                         Err(error) => report(error),
@@ -100,13 +125,14 @@ impl Arguments {
             anyhow::Ok(asked)
         };
         let receive = || {
-            let (mut out, mut answered) = (BufWriter::new(io::stdout()), 0);
+            let (mut out, mut answered, answers) = (BufWriter::new(io::stdout()), 0, answers);
             for line in BufReader::with_capacity(1 << 16, &stream).lines() {
-                let line = line?;
+                let line = line? + "\n";
                 if let Some(error) = line.strip_prefix("% error ") {
-                    bail!("the daemon says: {error}");
+                    bail!("the daemon says: {}", error.trim_end());
                 }
-                writeln!(out, "{line}")?;
+                self.print(&mut out, line.as_bytes())?;
+                let _ = answers.try_recv();
                 answered += 1;
             }
             out.flush()?;

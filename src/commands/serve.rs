@@ -19,9 +19,12 @@ pub struct Arguments {
     /// The model's folder, which is made if need be
     #[arg(long, value_name = "DIR")]
     model: PathBuf,
-    /// Where to listen. Only you can connect
+    /// Where to listen. Only you can connect, unless --group is given
     #[arg(long, value_name = "PATH")]
     socket: PathBuf,
+    /// Let the members of this group connect too. They can then add proofs to the model
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// Learn nothing, and keep the maps as they are now
     #[arg(long)]
     frozen: bool,
@@ -36,7 +39,7 @@ impl Arguments {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-            let socket = Socket::bind(&self.socket)?;
+            let socket = Socket::bind(&self.socket, self.group.as_deref())?;
             tracing::info!(socket = ?self.socket, model = ?self.model, frozen = self.frozen, "listening");
             let shutdown = async {
                 tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () }

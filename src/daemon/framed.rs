@@ -1,6 +1,7 @@
 //! Answers a client in the framed dialect.
 
 use std::io::{self, BufRead, Write};
+use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
@@ -8,7 +9,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::protocol::{Clauses, Reply, Request, VERSION, read_frame, write_frame};
 use super::{Host, Session};
 use crate::model::{Advice, ProblemKey};
-use crate::syntax::{Event, Reader};
 
 struct Conversation<'h> {
     host: &'h dyn Host,
@@ -44,6 +44,7 @@ pub fn converse(
 
 impl Conversation<'_> {
     fn answer(&mut self, body: &[u8]) -> anyhow::Result<Reply<&[f32]>> {
+        let since = Instant::now();
         let mut deserializer = rmp_serde::Deserializer::from_read_ref(body);
         deserializer.set_max_depth(16);
         let request: Request = serde::Deserialize::deserialize(&mut deserializer)
@@ -65,12 +66,14 @@ impl Conversation<'_> {
                     self.session.insert(Session::new(self.host.oracle(), self.host.learns()));
                 add(session, &clauses)?;
                 let Advice { share, cutoff } = session.begin(&mut self.scores)?;
+                self.host.scored(self.scores.len(), since);
                 Reply::Begun { share, cutoff, scores: &self.scores[..] }
             }
             Request::Score(clauses) => {
                 let session = self.session.as_mut().context("no search has begun")?;
                 add(session, &clauses)?;
                 session.score(&mut self.scores)?;
+                self.host.scored(self.scores.len(), since);
                 Reply::Scores(&self.scores[..])
             }
             Request::Proof { selected, used } => {
@@ -90,17 +93,8 @@ impl Conversation<'_> {
 }
 
 fn add(session: &mut Session, clauses: &Clauses) -> anyhow::Result<()> {
-    let mut reader = match clauses {
-        Clauses::Compact(batch) => return session.add_compact(batch),
-        Clauses::Tptp(text) => Reader::new(text.as_bytes()),
-    };
-    ensure!(!session.is_compact(), "a search cannot mix TPTP and compact clauses");
-    while let Some(event) = reader.read() {
-        match event? {
-            Event::Statement(statement) => drop(session.add_statement(&statement)?),
-            Event::Include(include) => bail!(super::refuse(&include)),
-            Event::BeginProblem | Event::EndProblem => {}
-        }
+    match clauses {
+        Clauses::Compact(batch) => session.add_compact(batch),
+        Clauses::Tptp(text) => session.add_text(text),
     }
-    Ok(())
 }

@@ -6,20 +6,26 @@
 
 mod client;
 mod framed;
+mod link;
+mod meter;
 mod private;
 pub mod protocol;
+mod served;
 mod server;
 mod session;
 mod socket;
 mod text;
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use client::Client;
+use link::Link;
 pub use private::PrivateDaemon;
-pub use server::{Daemon, run};
+pub use served::Daemon;
+pub use server::{CONNECTIONS, run};
 pub use session::Session;
 pub use socket::Socket;
 pub use text::{Transcript, refuse};
@@ -40,14 +46,23 @@ pub trait Host: Send + Sync {
 
     /// The answer to a request for status.
     fn status(&self) -> anyhow::Result<Status>;
+
+    /// Hears of each batch of clauses that has just been scored, and when that began.
+    fn scored(&self, _clauses: usize, _since: Instant) {}
 }
 
-/// Serves one client until it hangs up. Its first byte tells the dialect.
+/// Serves one client until it hangs up.
 pub fn converse(stream: &UnixStream, host: &dyn Host) -> io::Result<()> {
-    let mut input = BufReader::with_capacity(1 << 16, stream);
+    let link = Link::new(stream);
+    let answered = answer(BufReader::with_capacity(1 << 16, &link), &link, host);
+    answered.and((&link).flush())
+}
+
+/// Answers all of `input`. Its first byte tells the dialect.
+pub fn answer(mut input: impl BufRead, output: impl Write, host: &dyn Host) -> io::Result<()> {
     match input.fill_buf()?.first() {
         None => Ok(()),
-        Some(0) => framed::converse(input, stream, host),
-        Some(_) => text::converse(input, stream, host),
+        Some(0) => framed::converse(input, output, host),
+        Some(_) => text::converse(input, output, host),
     }
 }

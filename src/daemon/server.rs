@@ -1,128 +1,27 @@
-//! The long-running daemon: serves many clients, stores their proofs, and refits in the background.
-//!
-//! A refit publishes its oracle with one atomic swap. Searches that have begun keep the one they have.
+//! Accepts clients, gives each a thread, and lets them finish when it is told to stop.
 
 use std::io::Write;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
-use arc_swap::ArcSwap;
 use dashmap::DashMap;
 use tokio::task::JoinSet;
-use tracing::{debug, error, info, warn};
+use tracing::{debug, warn};
 
-use super::{Host, Socket, converse};
-use crate::logic::{Evidence, Proof};
-use crate::model::{Learner, Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
+use super::{Daemon, Socket, converse};
 
 /// The most clients at once.
-const CONNECTIONS: usize = 500;
-/// How often the store is checked for new proofs, which other processes may have added.
-const POLL: Duration = Duration::from_millis(50);
-/// After a refit the learner rests this many times as long, so that it takes a bounded share of a core.
-const REST: u32 = 3;
+pub const CONNECTIONS: usize = 500;
 /// How long clients have to take their last answers once the daemon is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
-
-/// A model that is being served.
-pub struct Daemon {
-    model: Model,
-    oracle: ArcSwap<Oracle>,
-    builtin: bool,
-    /// `None` if frozen.
-    store: Option<Mutex<Store>>,
-}
-
-impl Daemon {
-    /// Loads `model`. Unless it is `frozen`, starts to follow its store, for as long as the daemon lives.
-    pub fn new(model: Model, frozen: bool, builtin: bool) -> anyhow::Result<Arc<Self>> {
-        if frozen {
-            model.catch_up()?;
-        }
-        let store = (!frozen).then(|| model.store()).transpose()?.map(Mutex::new);
-        // A copy, so that nothing that happens to the mapped file can reach a daemon that lives for weeks.
-        let snapshot =
-            Snapshot::from_bytes(&model.snapshot()?.to_bytes()?.into()).unwrap_or_default();
-        let oracle = ArcSwap::from_pointee(Oracle::new(snapshot, builtin));
-        let daemon = Arc::new(Self { model, oracle, builtin, store });
-        if !frozen {
-            let (follower, store) = (Arc::downgrade(&daemon), daemon.model.store()?);
-            let enrolment = daemon.model.enrol()?;
-            std::thread::spawn(move || {
-                follow(&follower, &store);
-                drop(enrolment);
-            });
-        }
-        Ok(daemon)
-    }
-
-    /// Refits if the store has proofs that the oracle lacks.
-    fn catch_up(&self, learner: &mut Learner, store: &Store) -> anyhow::Result<()> {
-        if store.generation()? == self.oracle.load().snapshot().generation {
-            return Ok(());
-        }
-        let oracle = Arc::new(Oracle::new(learner.refit(store)?, self.builtin));
-        self.oracle.store(oracle.clone());
-        info!(
-            problems = oracle.snapshot().problems,
-            active = oracle.name(Evidence::Derivation),
-            "refitted"
-        );
-        self.model.save(oracle.snapshot())
-    }
-}
-
-fn follow(daemon: &Weak<Daemon>, store: &Store) {
-    // On Linux this affects only the calling thread, and the threads that it starts.
-    let _ = rustix::process::nice(19);
-    let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()
-    else {
-        return;
-    };
-    let mut learner = Learner::default();
-    while let Some(daemon) = daemon.upgrade() {
-        let started = Instant::now();
-        let rest = match daemon.catch_up(&mut learner, store) {
-            Ok(()) => started.elapsed() * REST,
-            Err(problem) => {
-                error!("{problem:#}");
-                Duration::from_secs(10)
-            }
-        };
-        drop(daemon);
-        std::thread::sleep(rest.max(POLL));
-    }
-    drop(pool);
-}
-
-impl Host for Daemon {
-    fn oracle(&self) -> Arc<Oracle> {
-        self.oracle.load_full()
-    }
-
-    fn learns(&self) -> bool {
-        self.store.is_some()
-    }
-
-    fn learn(&self, proof: &Proof, problem: Option<ProblemKey>) -> anyhow::Result<bool> {
-        let Some(store) = &self.store else { return Ok(false) };
-        let record = Record::new(proof, problem.unwrap_or_else(|| ProblemKey::of(proof)))?;
-        let new = store.lock().unwrap_or_else(PoisonError::into_inner).add(&record, "socket")?;
-        info!(clauses = proof.search.len(), new, "stored a proof");
-        Ok(true)
-    }
-
-    fn status(&self) -> anyhow::Result<Status> {
-        Ok(self.oracle.load().status(self.model.totals()?))
-    }
-}
 
 /// Serves `socket` until `shutdown` completes, and then answers what clients have already sent.
 pub async fn run(
     socket: Socket,
-    host: Arc<dyn Host>,
+    daemon: Arc<Daemon>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
     socket.listener.set_nonblocking(true)?;
@@ -141,7 +40,7 @@ pub async fn run(
                 Ok(stream) => Arc::new(stream),
                 Err(problem) => {
                     warn!("cannot accept a client: {problem}");
-                    tokio::time::sleep(POLL).await;
+                    tokio::time::sleep(Duration::from_millis(50)).await;
                     continue;
                 }
             };
@@ -155,10 +54,11 @@ pub async fn run(
         }
         number += 1;
         open.insert(number, stream.clone());
-        let (host, registration) = (host.clone(), Registration { open: open.clone(), number });
+        daemon.meter.clients.fetch_add(1, Ordering::Relaxed);
+        let registration = Registration { daemon: daemon.clone(), open: open.clone(), number };
         clients.spawn_blocking(move || {
             let client = registration;
-            match converse(&stream, &*host) {
+            match converse(&stream, &*client.daemon) {
                 Ok(()) => debug!(client.number, "hung up"),
                 Err(problem) if problem.kind() == std::io::ErrorKind::InvalidData => {
                     warn!(client.number, problem = ?problem.to_string(), "dropped")
@@ -178,6 +78,7 @@ pub async fn run(
 
 /// Takes a client off the list of open ones, however its thread ends.
 struct Registration {
+    daemon: Arc<Daemon>,
     open: Arc<DashMap<u64, Arc<UnixStream>>>,
     number: u64,
 }
@@ -185,5 +86,6 @@ struct Registration {
 impl Drop for Registration {
     fn drop(&mut self) {
         self.open.remove(&self.number);
+        self.daemon.meter.clients.fetch_sub(1, Ordering::Relaxed);
     }
 }

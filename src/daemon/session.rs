@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::logic::compact::{Batch, Decoder};
 use crate::logic::{Derivation, Facts, Label, Mark, Proof, Search};
 use crate::model::{Advice, Oracle, Scorer};
-use crate::syntax::{self, ClauseBuilder, Statement, canonical};
+use crate::syntax::{self, ClauseBuilder, Event, Reader, Statement, canonical};
 
 /// The most that one search may hold. E needs more memory than most machines have to reach them.
 const MOST_SYMBOLS: usize = 4_000_000;
@@ -55,9 +55,19 @@ impl Session {
         Ok(self.decoder.get_or_insert_default().decode(batch, &mut self.search, canonical)?)
     }
 
-    /// Whether compact clauses have been added, after which statements must not be.
-    pub fn is_compact(&self) -> bool {
-        self.decoder.is_some()
+    /// Adds the clauses of whole TPTP statements.
+    pub fn add_text(&mut self, text: &str) -> anyhow::Result<()> {
+        ensure!(self.decoder.is_none(), "a search cannot mix TPTP and compact clauses");
+        let mut reader = Reader::of_message(text.as_bytes());
+        while let Some(event) = reader.read() {
+            match event? {
+                Event::Statement(statement) => drop(self.add_statement(&statement)?),
+                Event::Include(include) => bail!(super::refuse(&include)),
+                Event::BeginProblem | Event::EndProblem => {}
+            }
+            self.check_limits()?;
+        }
+        Ok(())
     }
 
     /// Adds the clause of a statement. False for a type declaration, which has none.

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt, lchown};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 
@@ -18,10 +18,11 @@ pub struct Socket {
 }
 
 impl Socket {
-    /// Listens at `path`, for this user alone. A socket on which nothing listens is replaced; a live one,
-    /// or any other file, never is.
-    pub fn bind(path: &Path) -> anyhow::Result<Self> {
+    /// Listens at `path`, for this user alone or also for the `group` of that name or number. A socket on
+    /// which nothing listens is replaced; a live one, or any other file, never is.
+    pub fn bind(path: &Path, group: Option<&str>) -> anyhow::Result<Self> {
         let bind = || {
+            let group = group.map(group_id).transpose()?;
             if let Ok(existing) = fs::symlink_metadata(path) {
                 if !existing.file_type().is_socket() {
                     bail!("it exists and is not a socket");
@@ -44,14 +45,21 @@ impl Socket {
             rustix::fs::fchmod(&socket, Mode::RUSR | Mode::WUSR)?;
             net::bind(&socket, &SocketAddrUnix::new(path)?)?;
             net::listen(&socket, 1024)?;
-            Ok(Self {
-                listener: socket.into(),
-                path: path.into(),
-                inode: fs::symlink_metadata(path)?.ino(),
-            })
+            let inode = fs::symlink_metadata(path)?.ino();
+            let bound = Self { listener: socket.into(), path: path.into(), inode };
+            if group.is_some() {
+                lchown(path, None, group).context("cannot give it to that group")?;
+                fs::set_permissions(path, fs::Permissions::from_mode(0o660))?;
+            }
+            Ok(bound)
         };
         bind().with_context(|| format!("cannot listen at {}", path.display()))
     }
+}
+
+fn group_id(name: &str) -> anyhow::Result<u32> {
+    let named = uzers::get_group_by_name(name).map(|group| group.gid());
+    named.or(name.parse().ok()).with_context(|| format!("there is no group {name:?}"))
 }
 
 impl Drop for Socket {

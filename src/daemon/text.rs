@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::{Host, Session};
 use crate::model::Oracle;
@@ -24,6 +25,8 @@ pub struct Transcript<'a> {
     names: Vec<u8>,
     ends: Vec<usize>,
     scores: Vec<f32>,
+    /// How many clauses have been answered.
+    scored: usize,
     /// The answers so far. Take them as you like.
     pub lines: Vec<u8>,
 }
@@ -37,6 +40,7 @@ impl<'a> Transcript<'a> {
             names: Vec::new(),
             ends: Vec::new(),
             scores: Vec::new(),
+            scored: 0,
             lines: Vec::new(),
         }
     }
@@ -91,6 +95,7 @@ impl<'a> Transcript<'a> {
             return Ok(());
         };
         session.score(&mut self.scores)?;
+        self.scored += self.ends.len();
         let mut start = 0;
         for (end, score) in self.ends.drain(..).zip(self.scores.drain(..)) {
             self.lines.extend_from_slice(&self.names[std::mem::replace(&mut start, end)..end]);
@@ -118,7 +123,7 @@ pub fn converse(
     let (mut stream, mut transcript) = (Stream::default(), Transcript::new(&oracle));
     loop {
         let chunk = input.fill_buf()?;
-        let length = chunk.len();
+        let (length, since) = (chunk.len(), Instant::now());
         if length == 0 {
             stream.finish()
         } else {
@@ -134,6 +139,9 @@ pub fn converse(
             if length == 0 { transcript.finish() } else { transcript.flush() }
         };
         let answered = answer();
+        if transcript.scored > 0 {
+            host.scored(std::mem::take(&mut transcript.scored), since);
+        }
         if let Err(error) = &answered {
             writeln!(transcript.lines, "% error {error:#}")?;
         }

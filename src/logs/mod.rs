@@ -7,6 +7,7 @@ mod assembly;
 mod e_given;
 mod e_protocol;
 mod e_training;
+mod excerpt;
 mod ledger;
 mod lineage;
 mod outcome;
@@ -14,7 +15,7 @@ mod refutation;
 mod spass;
 mod text;
 mod trace;
-mod vampire;
+pub(crate) mod vampire;
 mod variant;
 
 use std::io::{BufRead, BufReader, Read};
@@ -24,6 +25,7 @@ use flate2::bufread::MultiGzDecoder;
 use crate::logic::Proof;
 use crate::syntax::STREAM_LIMIT;
 use assembly::Assembly;
+pub use excerpt::write;
 use outcome::Outcome;
 pub use outcome::Unusable;
 
@@ -36,6 +38,8 @@ pub struct Log {
     pub positives: usize,
     /// How many it shows to be selected in vain. A clause counts each time.
     pub negatives: usize,
+    /// The key of its problem, if the log tells.
+    pub problem: Option<u64>,
 }
 
 /// The reader of one kind of log.
@@ -52,6 +56,7 @@ type Recogniser = fn(&[u8]) -> Option<Box<dyn Format>>;
 
 /// Every kind, the most telling first. One that is recognised takes over from any later in the list.
 const FORMATS: &[Recogniser] = &[
+    excerpt::recognise,
     e_protocol::recognise,
     e_training::recognise,
     e_given::recognise,

@@ -35,7 +35,7 @@ impl Vampire {
 }
 
 /// Starts at an active, passive or new clause, or at an input formula of a native proof.
-pub fn recognise(line: &[u8]) -> Option<Box<dyn Format>> {
+pub(super) fn recognise(line: &[u8]) -> Option<Box<dyn Format>> {
     let stage = match search_line(line) {
         Some(_) => Stage::Search,
         None if id(line).is_some() && memchr::memmem::find(line, b" [input").is_some() => {
@@ -50,8 +50,13 @@ fn id(step: &[u8]) -> Option<u32> {
     numbered(step).filter(|(_, rest)| rest.starts_with(b". ")).map(|(id, _)| id)
 }
 
+/// The number of the step that a line of a proof starts, in native or TPTP syntax.
+pub fn proof_step(line: &[u8]) -> Option<u32> {
+    id(line).or_else(|| Some(numbered(statement(line)?.strip_prefix(b"f")?)?.0))
+}
+
 /// What happens to a clause, its number, and its step.
-fn search_line(line: &[u8]) -> Option<(&'static str, u32, &[u8])> {
+pub fn search_line(line: &[u8]) -> Option<(&'static str, u32, &[u8])> {
     let rest = line.strip_prefix(b"[SA] ")?;
     ["active", "passive", "new"].into_iter().find_map(|event| {
         let step = rest.strip_prefix(event.as_bytes())?.strip_prefix(b": ")?;
@@ -75,8 +80,7 @@ impl Format for Vampire {
             }
             (Stage::Proof, _) if says(line, "SZS output end") => self.stage = Stage::Done,
             (Stage::Proof, _) => {
-                let tptp = statement(line).and_then(|name| numbered(name.strip_prefix(b"f")?));
-                if let Some(id) = id(line).or(tptp.map(|(id, _)| id)) {
+                if let Some(id) = proof_step(line) {
                     self.proof.put(id, line)?;
                     self.used.insert(id);
                 }
@@ -109,14 +113,15 @@ impl Format for Vampire {
     }
 }
 
-/// From `76. ![X0:$i]: p(X0) | q <- (~1, 4) [resolution 75,3] {a:1,w:5,goal:1}`.
-fn translate(step: &str) -> Option<String> {
+/// TPTP from `76. ![X0:$i]: p(X0) | q <- (~1, 4) [resolution 75,3] {a:1,w:5,goal:1}`.
+pub fn translate(step: &str) -> Option<String> {
     let (step, extras) = match step.strip_suffix('}') {
         Some(step) => step.rsplit_once(" {")?,
         None => (step, ""),
     };
     let extra = |key| extras.split(',').find_map(|pair: &str| pair.strip_prefix(key));
-    let (formula, inference) = step.split_once(". ")?.1.strip_suffix(']')?.rsplit_once(" [")?;
+    let (id, step) = step.split_once(". ")?;
+    let (formula, inference) = step.strip_suffix(']')?.rsplit_once(" [")?;
     let is_split = |c: char| c.is_ascii_digit() || "~, )".contains(c);
     let unconditional = formula.rsplit_once(" <- (").filter(|(_, rest)| rest.chars().all(is_split));
     let formula = unconditional.map_or(formula, |(formula, _)| formula);
@@ -132,5 +137,5 @@ fn translate(step: &str) -> Option<String> {
         false => role(extra("goal:") == Some("1")),
     };
     let depth = extra("a:").map_or(String::new(), |age| format!("depth({age})"));
-    Some(format!("tff(step,{role},{formula},inference('{rule}',[{depth}],[{premises}]))."))
+    Some(format!("tff({id},{role},{formula},inference('{rule}',[{depth}],[{premises}]))."))
 }

@@ -36,7 +36,12 @@ impl Counted {
         let wanted: BTreeSet<Vec<u64>> =
             problems.iter().take(PROBLEMS).map(|digests| digests.to_vec()).collect();
         // After an error the counts are of no set of problems, so they are put back only at the end.
-        let Self { mut tables, problems: counted } = std::mem::take(self);
+        let mut before = std::mem::take(self);
+        // A proof that has been forgotten cannot be retracted.
+        if !store.holds(before.problems.difference(&wanted).flatten())? {
+            before = Self::default();
+        }
+        let Self { mut tables, problems: counted } = before;
         let changed: Vec<&[u64]> =
             counted.symmetric_difference(&wanted).map(Vec::as_slice).collect();
         let study = |_, lesson: Lesson| {

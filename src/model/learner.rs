@@ -4,7 +4,6 @@
 //! have answered on those, they learn from them too. The result depends only on the set of proofs.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
@@ -46,6 +45,13 @@ fn split<'a>(all: &'a [&'a [u64]]) -> (&'a [&'a [u64]], &'a [&'a [u64]]) {
     all.split_at(
         (all.len() / HOLD_OUT_EVERY).clamp(FEWEST_HELD_OUT, MOST_HELD_OUT).min(all.len() / 2),
     )
+}
+
+/// The problems of `curriculum` whose names a snapshot remembers.
+pub fn remembered(curriculum: &BTreeMap<ProblemKey, Vec<u64>>) -> Vec<&[u64]> {
+    let mut all: Vec<&[u64]> = curriculum.values().map(Vec::as_slice).collect();
+    all.truncate(split(&all).0.len() + REMEMBERED);
+    all
 }
 
 struct Measured {
@@ -102,9 +108,6 @@ pub fn examples(store: &Store) -> anyhow::Result<(Examples, Examples, Settings)>
 pub struct Learner {
     counted: Counted,
     held_out: Counted,
-    remembered: Remembered,
-    /// For each problem of the last refit, its number in the memory and the digests of its proofs.
-    problems: BTreeMap<ProblemKey, (usize, Vec<u64>)>,
 }
 
 /// How the candidates did on the held-out problems.
@@ -157,17 +160,11 @@ impl Learner {
         familiarities.sort_by(f32::total_cmp);
         let familiar =
             familiarities.get(familiarities.len() / 10).map_or(0.0, |&likeness| likeness);
-        let problems = || curriculum.iter().map(|(&key, digests)| (key, digests.clone()));
-        let in_order =
-            problems().skip(held_out.len()).take(REMEMBERED).chain(problems().take(held_out.len()));
-        self.problems =
-            in_order.enumerate().map(|(number, (key, digests))| (key, (number, digests))).collect();
-        self.remembered = remembered;
         let builtin_rigs = std::array::from_fn(|level| builtin[level]);
         Ok(Snapshot {
             generation,
             problems: all.len(),
-            memory: self.remembered.freeze(),
+            memory: remembered.freeze(),
             familiar,
             contestants,
             builtin_rigs,
@@ -215,23 +212,6 @@ impl Learner {
             rows: all_rows,
             familiarities,
         })
-    }
-
-    /// The memory of `snapshot`, which the last refit gave, as it would be had `problem` never been proved.
-    /// `None` if it never was. `store` is asked for only as long as it takes to read it.
-    pub fn memory_without<S: Deref<Target = Store>>(
-        &self,
-        store: impl FnOnce() -> S,
-        snapshot: &Snapshot,
-        problem: ProblemKey,
-    ) -> anyhow::Result<Option<Memory>> {
-        let Some((number, digests)) = self.problems.get(&problem) else { return Ok(None) };
-        let bodies = store().bodies(digests)?;
-        Ok(Some(self.remembered.without(
-            &snapshot.memory,
-            *number,
-            &Lesson::new(&bodies)?.impression(),
-        )))
     }
 }
 

@@ -9,9 +9,11 @@ mod explain;
 mod learner;
 mod lesson;
 mod oracle;
+mod recollection;
 mod record;
 mod scorer;
 mod snapshot;
+mod status;
 mod store;
 
 use std::fs;
@@ -22,11 +24,13 @@ use anyhow::{Context, bail};
 
 pub use explain::{CellEvidence, Explanation, Influence, explain};
 pub use learner::{Learner, examples, fit_blind};
-pub use oracle::{Advice, MapStatus, Oracle, Status};
+pub use oracle::{Advice, Oracle};
+pub use recollection::Recollection;
 pub use record::{ProblemKey, Record};
 pub use scorer::Scorer;
 pub use snapshot::{Contestant, Extent, Map, Snapshot};
-pub use store::{Run, Store};
+pub use status::{Activity, MapStatus, Status};
+pub use store::{Entry, Run, Store};
 
 const STORE: &str = "proofs.sqlite";
 const SNAPSHOT: &str = "snapshot";
@@ -55,6 +59,11 @@ impl Model {
         fs::create_dir_all(folder)
             .with_context(|| format!("cannot make the model {}", folder.display()))?;
         Self::open(folder)
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Opens the store, which is made if need be.
@@ -160,7 +169,7 @@ impl Model {
     }
 
     /// Sets what [`schedule`](Self::schedule) returns.
-    pub fn save_schedule(&self, prover: &str, names: &[String]) -> anyhow::Result<()> {
+    pub fn save_schedule(&self, prover: &str, names: &[&str]) -> anyhow::Result<()> {
         let _lock = self.lock()?;
         self.replace(&format!("schedule-{prover}"), (names.join("\n") + "\n").as_bytes())
     }
@@ -176,7 +185,8 @@ impl Model {
         let written = fs::File::create(&draft)
             .and_then(|mut file| file.write_all(contents).and_then(|()| file.sync_data()));
         written
-            .and_then(|()| fs::rename(draft, &path))
+            .and_then(|()| fs::rename(&draft, &path))
+            .inspect_err(|_| drop(fs::remove_file(&draft)))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 }

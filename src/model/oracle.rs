@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::snapshot::{Contestant, Map, Snapshot};
+use super::status::{MapStatus, Status, reason};
 use crate::abstraction::measure::Memory;
 use crate::logic::Evidence;
 use crate::map::{Choice, Rig};
@@ -33,32 +32,6 @@ impl Advice {
     pub const IGNORE: Self = Self { share: 0.0, cutoff: f32::INFINITY };
 }
 
-/// One candidate in a [`Status`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MapStatus {
-    /// Such as `top-2`, `trees-derivation` or `builtin-problem`.
-    pub name: String,
-    /// What a query must tell for the map to answer.
-    pub needs: Evidence,
-    /// Mapped cells, or the leaves of trees.
-    pub cells: usize,
-    /// Of its answers on the held-out problems.
-    pub rig: Rig,
-}
-
-/// The state of a model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Status {
-    /// Proofs in the store.
-    pub proofs: u64,
-    /// Their labelled clauses.
-    pub examples: u64,
-    /// The map that answers a query with full evidence.
-    pub active: String,
-    /// Every candidate.
-    pub maps: Vec<MapStatus>,
-}
-
 /// The name of the map with one cell, which answers when no other beats chance.
 pub const CONSTANT: &str = "constant";
 
@@ -70,8 +43,8 @@ pub struct Oracle {
     builtin: &'static [Contestant],
     /// For each level of evidence, the position of the information-optimal map among all contestants.
     chosen: [Option<usize>; 3],
-    /// Whether to score as usual but advise provers to ignore the scores.
-    pub shadow: bool,
+    /// The part of the trust in the map that is held back. At 1, provers are advised to ignore the scores.
+    pub restraint: f32,
     /// To use in place of the snapshot's.
     pub memory: Option<Arc<Memory>>,
 }
@@ -143,7 +116,8 @@ impl Oracle {
     /// held out, and finds this problem as familiar as it found them. Less trust means fewer picks and a
     /// more lenient cutoff, so that an ignorant map leaves the prover's own search nearly as it is.
     pub(super) fn advice(&self, familiarity: f32) -> Advice {
-        let Some(map) = self.contestant(Evidence::Derivation).filter(|_| !self.shadow) else {
+        let Some(map) = self.contestant(Evidence::Derivation).filter(|_| self.restraint < 1.0)
+        else {
             return Advice::IGNORE;
         };
         let trust = if self.chosen[Evidence::Derivation as usize] < Some(self.builtin.len()) {
@@ -159,6 +133,7 @@ impl Oracle {
             // `min` also turns the 0/0 of a model that knows no problems into 1.
             factors.into_iter().map(|factor| factor.min(1.0)).product::<f32>().max(LEAST_TRUST)
         };
+        let trust = trust * (1.0 - self.restraint);
         tracing::debug!(
             familiarity,
             familiar = self.snapshot.familiar,
@@ -174,7 +149,8 @@ impl Oracle {
     pub fn status(&self, (proofs, examples): (u64, u64)) -> Status {
         let constant =
             MapStatus { name: CONSTANT.into(), needs: Evidence::Clause, cells: 1, rig: Rig::ZERO };
-        let maps = [constant].into_iter().chain(self.maps()).collect();
-        Status { proofs, examples, active: self.name(Evidence::Derivation), maps }
+        let maps: Vec<_> = [constant].into_iter().chain(self.maps()).collect();
+        let active = self.name(Evidence::Derivation);
+        Status { proofs, examples, reason: reason(&active, &maps), active, maps, live: None }
     }
 }

@@ -80,11 +80,20 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// The model that ships with termspace. It is blind to symbol names.
+    /// The model that ships with termspace, or the one in the file that `$TERMSPACE_BUILTIN` names. It is
+    /// blind to symbol names.
     pub fn builtin() -> &'static Self {
         static BUILTIN: LazyLock<Snapshot> = LazyLock::new(|| {
-            Snapshot::from_bytes(&Bytes::from_static(include_bytes!("builtin.snapshot")))
-                .unwrap_or_default()
+            let bytes = match std::env::var_os("TERMSPACE_BUILTIN") {
+                Some(path) => std::fs::read(path).unwrap_or_default().into(),
+                None => Bytes::from_static(include_bytes!("builtin.snapshot")),
+            };
+            Snapshot::from_bytes(&bytes).unwrap_or_else(|| {
+                tracing::warn!(
+                    "$TERMSPACE_BUILTIN names no sound snapshot, so there is no built-in model"
+                );
+                Snapshot::default()
+            })
         });
         &BUILTIN
     }

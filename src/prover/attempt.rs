@@ -1,6 +1,5 @@
 //! One search by one strategy, and a schedule of them.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Once};
 use std::time::Duration;
@@ -9,7 +8,7 @@ use anyhow::{Context, bail};
 use memchr::memmem;
 
 use super::process::{self, Finished};
-use super::{Problem, Prover, Slice, Strategy};
+use super::{Guidance, Launch, Problem, Prover, Slice, Strategy};
 use crate::daemon::PrivateDaemon;
 use crate::model::{Oracle, Record};
 
@@ -56,11 +55,11 @@ pub struct Outcome {
 /// A prover set to work on a problem.
 pub struct Attempt<'a> {
     /// Who searches.
-    pub prover: &'a dyn Prover,
+    pub prover: &'a Prover,
     /// For what.
     pub problem: &'a Problem,
     /// `None` for an unguided search.
-    pub oracle: Option<Arc<Oracle>>,
+    pub oracle: Option<&'a Oracle>,
     /// Whether to keep proofs for learning.
     pub record: bool,
 }
@@ -90,12 +89,12 @@ impl Attempt<'_> {
         share: Duration,
         limit: Duration,
     ) -> anyhow::Result<Outcome> {
-        match self.launch(strategy, share, limit, None)? {
+        match self.launch(strategy, share, limit, self.problem.file())? {
             Ok(outcome) => return Ok(outcome),
             // Provers reject some things that editors leave in files, such as a byte order mark.
             Err(complaint) => tracing::debug!(complaint, "trying the formulae alone"),
         }
-        let outcome = self.launch(strategy, share, limit, Some(self.problem.plain()?))?;
+        let outcome = self.launch(strategy, share, limit, self.problem.plain()?.file())?;
         outcome.map_err(|complaint| {
             anyhow::anyhow!("{}: the prover failed: {complaint}", self.problem.path.display())
         })
@@ -107,23 +106,31 @@ impl Attempt<'_> {
         strategy: &Strategy,
         share: Duration,
         limit: Duration,
-        input: Option<File>,
+        file: &Path,
     ) -> anyhow::Result<Result<Outcome, String>> {
         let problem = self.record.then_some(self.problem.key);
+        let oracle = self.oracle.map(|oracle| lend(oracle, strategy.lead));
+        let guidance = match &oracle {
+            None => Guidance::None,
+            Some(oracle) if oracle.restraint < 1.0 => Guidance::Leading,
+            Some(_) => Guidance::Watching,
+        };
         let mut daemon =
-            self.oracle.clone().map(|oracle| PrivateDaemon::start(oracle, problem)).transpose()?;
-        let file = if input.is_some() { Path::new("-") } else { self.problem.file() };
-        let mut command = self.prover.command(file, strategy, limit);
+            oracle.map(|oracle| PrivateDaemon::start(Arc::new(oracle), problem)).transpose()?;
+        let (prover, driver) = (self.prover, self.prover.kind.driver());
+        let mut command = driver.command(&Launch { prover, file, strategy, guidance, limit })?;
         command.env(
             "TERMSPACE_SOCKET",
             daemon.as_ref().map(PrivateDaemon::address).unwrap_or_default(),
         );
-        let finished =
-            process::run(&command, input, limit, daemon.as_mut().map(|daemon| (daemon, share)));
+        let finished = process::run(&command, limit, daemon.as_mut().map(|daemon| (daemon, share)));
         let ignored = daemon.as_ref().is_some_and(|daemon| !daemon.was_visited());
         let (oracle_time, records) = daemon.map(PrivateDaemon::finish).unwrap_or_default();
         let Finished { status, time, mut stdout, stderr } =
             finished.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        if let (None, Some(implied)) = (Verdict::of(&stdout), driver.implied_status(&stdout)) {
+            stdout.extend(format!("% SZS status {implied}\n").bytes());
+        }
         let verdict = match (status.map(|status| status.code()), Verdict::of(&stdout)) {
             (Some(Some(_)), Some(verdict)) => {
                 static WARNING: Once = Once::new();
@@ -133,7 +140,8 @@ impl Attempt<'_> {
                 verdict
             }
             (Some(Some(code)), None) => {
-                let said = String::from_utf8_lossy(&stderr);
+                let said =
+                    String::from_utf8_lossy(if stderr.is_empty() { &stdout } else { &stderr });
                 return Ok(Err(format!("{} (exit {code})", said.trim())));
             }
             // Output that was cut short may claim a proof that it does not hold.
@@ -148,4 +156,11 @@ impl Attempt<'_> {
         };
         Ok(Ok(Outcome { verdict, time: time + oracle_time, stdout, stderr, records }))
     }
+}
+
+/// `oracle`, for a strategy with this lead. One that would ignore the scores need not pay for them.
+fn lend(oracle: &Oracle, lead: f32) -> Oracle {
+    let mut lent = if lead > 0.0 { oracle.clone() } else { Oracle::default() };
+    lent.restraint = 1.0 - (1.0 - oracle.restraint) * lead;
+    lent
 }

@@ -1,7 +1,7 @@
 //! Problem files: found, checked and identified before a prover sees them.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,8 +9,23 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::logic::{Bank, Literal};
 use crate::model::ProblemKey;
-use crate::syntax::{Error, Event, Statement, read_file};
+use crate::syntax::{ClauseBuilder, Error, Event, Statement, read_file};
+
+/// Kinds of problem that call for different strategies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Any but the others.
+    General,
+    /// Each formula is one equation, or the negation of one.
+    Equational,
+}
+
+impl Shape {
+    /// Every shape, at the position of its number.
+    pub const ALL: [Self; 2] = [Self::General, Self::Equational];
+}
 
 /// A problem whose syntax is right.
 #[derive(Clone, Debug)]
@@ -19,15 +34,23 @@ pub struct Problem {
     pub path: PathBuf,
     /// A hash of its formulae, includes resolved, that ignores layout and comments between them.
     pub key: ProblemKey,
-    /// A copy of what can be read only once, or only by this process, and a name that other processes can open.
-    copy: Option<Arc<(File, PathBuf)>>,
+    /// What its formulae look like.
+    pub shape: Shape,
+    /// Where any process can read it.
+    file: PathBuf,
+    /// A copy of what can be read only once, or only by this process. It lasts as long as it is open.
+    copy: Option<Arc<File>>,
 }
 
 impl Problem {
     /// Reads the problem at `path`, which may be a pipe, or `-` for standard input.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let stdin = ["-", "/dev/stdin"].map(Path::new).contains(&path);
-        let mut problem = Self { path: path.into(), key: ProblemKey(0), copy: None };
+        // A name that starts with a dash must not become an option.
+        let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+        let file = if dashed { Path::new(".").join(path) } else { path.into() };
+        let mut problem =
+            Self { path: path.into(), key: ProblemKey(0), shape: Shape::General, file, copy: None };
         if stdin || path.metadata().is_ok_and(|file| !file.is_file()) {
             let mut copy = super::process::anonymous_file()?;
             let copied = if stdin {
@@ -36,22 +59,39 @@ impl Problem {
                 File::open(path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy))
             };
             copied.with_context(|| format!("cannot read {}", path.display()))?;
-            let name = format!("/proc/{}/fd/{}", std::process::id(), copy.as_raw_fd());
-            problem.copy = Some(Arc::new((copy, name.into())));
+            problem = problem.copied_to(copy);
         }
         let (mut hash, mut dense) = (Xxh3::new(), Vec::new());
+        let (mut builder, mut bank, mut equational) =
+            (ClauseBuilder::default(), Bank::default(), true);
         problem.each_statement(|statement| {
+            equational = equational
+                && matches!(
+                    builder.build(statement, &mut bank),
+                    Ok([Literal { right: Some(_), .. }])
+                );
             dense.clear();
             dense.extend(statement.text().iter().filter(|byte| !byte.is_ascii_whitespace()));
             hash.update(&dense);
             Ok(())
         })?;
-        Ok(Self { key: ProblemKey(hash.digest()), ..problem })
+        let shape = if equational { Shape::Equational } else { Shape::General };
+        Ok(Self { key: ProblemKey(hash.digest()), shape, ..problem })
+    }
+
+    fn copied_to(&self, copy: File) -> Self {
+        let file = format!("/proc/{}/fd/{}", std::process::id(), copy.as_raw_fd()).into();
+        Self { file, copy: Some(Arc::new(copy)), ..self.clone() }
+    }
+
+    /// Whether it has a file of its own, which other machines may share.
+    pub fn is_stored(&self) -> bool {
+        self.copy.is_none()
     }
 
     /// Where any process can read it, as often as it likes.
     pub fn file(&self) -> &Path {
-        self.copy.as_ref().map_or(&self.path, |copy| &copy.1)
+        &self.file
     }
 
     /// Calls `each` with its statements, includes resolved.
@@ -69,14 +109,13 @@ impl Problem {
         })
     }
 
-    /// A file of its formulae alone, includes resolved, for a prover that is fussier about files than we are.
-    pub fn plain(&self) -> anyhow::Result<File> {
+    /// A copy with its formulae alone, includes resolved, for a prover that is fussier about files than we are.
+    pub fn plain(&self) -> anyhow::Result<Self> {
         let mut output = BufWriter::new(super::process::anonymous_file()?);
         self.each_statement(|statement| {
             output.write_all(statement.text()).and_then(|()| output.write_all(b"\n"))
         })?;
-        output.rewind()?;
-        Ok(output.into_inner()?)
+        Ok(self.copied_to(output.into_inner()?))
     }
 
     /// The files that `paths` name, in order. A folder stands for its `.p` and `.tptp` files, at any depth,

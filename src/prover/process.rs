@@ -38,19 +38,17 @@ pub fn anonymous_file() -> io::Result<File> {
     Ok(memfd_create("termspace", MemfdFlags::CLOEXEC)?.into())
 }
 
-/// Runs `command` on `input` until it ends, or until it and its daemon together have used `limit`.
+/// Runs `command` until it ends, or until it and its daemon together have used `limit`.
 ///
 /// With the daemon comes a shorter limit for one slice of a schedule. Each slice reads and clausifies the
 /// problem anew, so that limit holds only once the prover has connected, and stretches if that took long.
 pub fn run(
     command: &Command,
-    input: Option<File>,
     mut limit: Duration,
     guidance: Option<(&mut PrivateDaemon, Duration)>,
 ) -> io::Result<Finished> {
     let (mut daemon, mut slice) = guidance.unzip();
-    let [stdout, stderr] = [anonymous_file()?, anonymous_file()?];
-    let input = input.map_or_else(anonymous_file, Ok)?;
+    let [input, stdout, stderr] = [anonymous_file()?, anonymous_file()?, anonymous_file()?];
     // Orphans come to us, so that we can wait for them and count their time.
     process::set_child_subreaper(Some(process::getpid()))?;
     let group = spawn(command, [input.as_fd(), stdout.as_fd(), stderr.as_fd()])?;

@@ -7,8 +7,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Prover, Strategy};
-use crate::model::Run;
+use clap::ValueEnum;
+
+use super::{Kind, Shape, Strategy};
+use crate::model::{Model, Run, Store};
 
 /// How many strategies share one second. Their number grows with the square root of the time.
 const SLICES: f64 = 5.0;
@@ -22,36 +24,41 @@ pub struct Slice {
     pub weight: f64,
 }
 
-/// All the strategies of a prover, most useful first.
+/// Strategies of a prover, most useful first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule(pub Vec<&'static Strategy>);
 
 impl Schedule {
-    /// The stock search alone.
-    pub fn stock(prover: &dyn Prover) -> Self {
-        Self(prover.strategies().iter().take(1).collect())
-    }
-
-    /// The strategies with these names, and then the others.
-    pub fn named(prover: &dyn Prover, names: &[String]) -> Self {
-        let mut strategies: Vec<_> = prover.strategies().iter().collect();
+    /// Those of `strategies` that have these names, and then the others.
+    pub fn named(strategies: &'static [Strategy], names: &[String]) -> Self {
+        let mut strategies: Vec<_> = strategies.iter().collect();
         strategies.sort_by_key(|strategy| {
             names.iter().position(|name| name == strategy.name).unwrap_or(usize::MAX)
         });
         Self(strategies)
     }
 
-    /// The inverse of [`named`](Self::named).
-    pub fn names(&self) -> Vec<String> {
-        self.0.iter().map(|strategy| strategy.name.into()).collect()
+    /// Saves in `model` the order that the runs in its `store` give each prover's strategies.
+    pub fn save_all(model: &Model, store: &Store) -> anyhow::Result<()> {
+        for kind in Kind::value_variants() {
+            let runs = store.runs(kind.name())?;
+            let mut families = Shape::ALL.map(|shape| kind.driver().strategies(shape)).to_vec();
+            families.dedup();
+            let order = families.into_iter().flat_map(|family| Self::learn(family, &runs).0);
+            let names: Vec<_> = order.map(|strategy| strategy.name).collect();
+            if runs.iter().any(|run| names.contains(&&*run.strategy)) {
+                model.save_schedule(kind.name(), &names)?;
+            }
+        }
+        Ok(())
     }
 
     /// The greedy cover of the problems in `runs`.
     ///
     /// Not every strategy has met every problem. The chance that it proves one is its record there, drawn
     /// towards what the ease of the problem and the strength of the strategy suggest.
-    pub fn learn(prover: &dyn Prover, runs: &[Run]) -> Self {
-        let mut left = Self::named(prover, &[]).0;
+    pub fn learn(strategies: &'static [Strategy], runs: &[Run]) -> Self {
+        let mut left = Vec::from_iter(strategies);
         let mut records: BTreeMap<_, Vec<[f64; 2]>> = BTreeMap::new();
         for run in runs {
             if let Some(strategy) = left.iter().position(|strategy| strategy.name == run.strategy) {

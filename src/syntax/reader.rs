@@ -70,7 +70,9 @@ impl Engine {
             let start = self.at;
             let window = &text[start..text.len().min(start.saturating_add(input.limit))];
             let failure = if window[0].is_ascii_lowercase() {
-                match self.grammar.statement::<KEEP>(window) {
+                let ends =
+                    if KEEP && window.len() == input.limit { self.probe(window) } else { Ok(()) };
+                match ends.and_then(|()| self.grammar.statement::<KEEP>(window)) {
                     Ok((outline, length)) => {
                         (self.at, self.tries, self.recovering) = (start + length, 0, false);
                         return Some(Ok(self.event(&text[..self.at], start, outline)));
@@ -99,6 +101,12 @@ impl Engine {
                 return Some(Err(error));
             }
         }
+    }
+
+    /// Checks a statement that may be over the limit, before memory is spent on its pieces.
+    #[cold]
+    fn probe(&mut self, window: &[u8]) -> Result<(), Failure> {
+        self.grammar.statement::<false>(window).map(drop)
     }
 
     /// Goes on waiting or skipping; `None` if that takes more input.
@@ -184,28 +192,37 @@ fn unquote(word: &str) -> String {
 #[derive(Debug)]
 pub struct Reader<'t> {
     text: &'t [u8],
+    limit: usize,
     engine: Engine,
 }
 
 impl<'t> Reader<'t> {
     /// Starts at the beginning of `text`.
     pub fn new(text: &'t [u8]) -> Self {
-        Self { text, engine: Engine::default() }
+        Self { text, limit: TEXT_LIMIT, engine: Engine::default() }
+    }
+
+    /// Like [`new`](Self::new), for text from a client: statements have the limit of a [`Stream`].
+    pub fn of_message(text: &'t [u8]) -> Self {
+        Self { limit: STREAM_LIMIT, ..Self::new(text) }
     }
 
     /// Like [`new`](Self::new), with errors that name `file`.
     pub fn of_file(text: &'t [u8], file: &Path) -> Self {
-        Self { text, engine: Engine { locator: Locator::of_file(file), ..Engine::default() } }
+        Self {
+            engine: Engine { locator: Locator::of_file(file), ..Engine::default() },
+            ..Self::new(text)
+        }
     }
 
     /// The next event or error; `None` at the end. Reading goes on after an error.
     pub fn read(&mut self) -> Option<Result<Event<'_>, Error>> {
-        self.engine.next::<true>(Input { text: self.text, finished: true, limit: TEXT_LIMIT })
+        self.engine.next::<true>(Input { text: self.text, finished: true, limit: self.limit })
     }
 
     /// Like [`read`](Self::read) and faster, but no clause can be built from the statement.
     pub fn check(&mut self) -> Option<Result<Event<'_>, Error>> {
-        self.engine.next::<false>(Input { text: self.text, finished: true, limit: TEXT_LIMIT })
+        self.engine.next::<false>(Input { text: self.text, finished: true, limit: self.limit })
     }
 }
 

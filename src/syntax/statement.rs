@@ -50,6 +50,12 @@ impl<'a> Statement<'a> {
         spelling(self.parts.role.of(self.text()))
     }
 
+    /// Where in the [text](Self::text) that role is.
+    pub fn role_span(&self) -> std::ops::Range<usize> {
+        let start = self.role().as_ptr().addr() - self.text().as_ptr().addr();
+        start..start + self.role().len()
+    }
+
     /// Whether the role is `negated_conjecture`.
     #[inline]
     pub fn is_goal(&self) -> bool {

@@ -1,26 +1,15 @@
 //! Stock against guided, problem by problem.
-//!
-//! Each run is a process of its own, and its time is what the kernel charged that process and all its
-//! children. So the oracle's start-up is counted, and nothing can be left out by mistake.
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use anyhow::{anyhow, ensure};
-use indicatif::ProgressBar;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
-use serde::Serialize;
-
-use super::in_parallel;
-use crate::prover::{Problem, Verdict, process};
+use serde::{Deserialize, Serialize};
 
 const RESAMPLES: usize = 2000;
 
 /// One run.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Side {
     /// Whether it found a proof within the limit.
     pub proved: bool,
@@ -69,55 +58,6 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Runs `command(problem, stock)` both ways on each problem. `failed` hears of each run that ends
-    /// without a status, which counts as no proof.
-    pub fn run(
-        problems: &[(Problem, bool)],
-        limit: Duration,
-        jobs: usize,
-        command: impl Fn(&Problem, bool) -> Command + Sync + Send,
-        progress: &ProgressBar,
-        failed: impl Fn(anyhow::Error) + Sync + Send,
-    ) -> anyhow::Result<Self> {
-        let answered = AtomicBool::new(false);
-        let side = |problem: &Problem, stock: bool| {
-            // The command keeps to the limit itself; this one only guards against its failing to.
-            let finished = process::run(
-                &command(problem, stock),
-                None,
-                limit * 2 + Duration::from_secs(5),
-                None,
-            )?;
-            let verdict = Verdict::of(&finished.stdout);
-            answered.fetch_or(verdict.is_some(), Ordering::Relaxed);
-            if verdict.is_none() {
-                failed(anyhow!(
-                    "{}",
-                    String::from_utf8_lossy(&finished.stderr)
-                        .trim()
-                        .trim_start_matches("termspace: ")
-                ));
-            }
-            anyhow::Ok(Side {
-                proved: verdict == Some(Verdict::Proved) && finished.time <= limit,
-                seconds: finished.time.as_secs_f64(),
-            })
-        };
-        progress.set_length(problems.len() as u64);
-        let pairs = in_parallel(problems, jobs, |(problem, learned)| {
-            let pair = Pair {
-                problem: problem.path.clone(),
-                learned: *learned,
-                stock: side(problem, true)?,
-                guided: side(problem, false)?,
-            };
-            progress.inc(1);
-            Ok(pair)
-        })?;
-        ensure!(answered.into_inner(), "the prover failed on every problem");
-        Ok(Self::of(pairs))
-    }
-
     /// Sums up `runs`.
     pub fn of(runs: Vec<Pair>) -> Self {
         let count = |test: fn(&Pair) -> bool| runs.iter().filter(|pair| test(pair)).count();
@@ -140,6 +80,15 @@ impl Comparison {
             learned: count(|pair| pair.learned),
             runs,
         }
+    }
+
+    /// The gain and its interval, in words.
+    pub fn show_gain(&self) -> String {
+        let Some((gain, [low, high])) = self.gain.zip(self.interval) else {
+            return "gain undefined: stock proved nothing".into();
+        };
+        let [gain, low, high] = [gain, low, high].map(|share| share * 100.0);
+        format!("gain {gain:+.1}% (95% confidence interval {low:+.1}% to {high:+.1}%)")
     }
 }
 

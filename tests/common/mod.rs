@@ -15,7 +15,6 @@ use tempfile::TempDir;
 use termspace::daemon::{Client, Session};
 use termspace::logic::Proof;
 use termspace::model::{Model, ProblemKey, Record};
-use termspace::syntax::{Event, Reader};
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
@@ -133,8 +132,12 @@ pub struct Served {
 
 impl Served {
     pub fn start(model: &Path, options: &[&str]) -> Self {
+        Self::start_by(termspace("serve"), model, options)
+    }
+
+    /// With `command` in place of `termspace serve`.
+    pub fn start_by(mut command: Command, model: &Path, options: &[&str]) -> Self {
         let socket = model.with_extension("sock");
-        let mut command = termspace("serve");
         command
             .option("--model", model)
             .option("--socket", &socket)
@@ -143,6 +146,13 @@ impl Served {
         let served = Self { child: command.spawn().unwrap(), socket };
         eventually("the daemon listens", || UnixStream::connect(&served.socket).is_ok());
         served
+    }
+
+    /// A line of the kernel's account of its memory, such as `VmRSS`, in MiB.
+    pub fn memory(&self, kind: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(kind)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() >> 10
     }
 
     pub fn client(&self) -> Client {
@@ -221,9 +231,9 @@ impl Made {
 
     pub fn proof(&self) -> Proof {
         let mut session = Session::new(Default::default(), true);
-        add(&mut session, &self.problem);
+        session.add_text(&self.problem).unwrap();
         session.begin(&mut Vec::new()).unwrap();
-        add(&mut session, &self.clauses);
+        session.add_text(&self.clauses).unwrap();
         session.into_proof(&Vec::from_iter(0..Self::CLAUSES), &self.used).unwrap().unwrap()
     }
 
@@ -244,11 +254,60 @@ impl Made {
     }
 }
 
-pub fn add(session: &mut Session, text: &str) {
-    let mut reader = Reader::new(text.as_bytes());
-    while let Some(event) = reader.read() {
-        if let Event::Statement(statement) = event.unwrap() {
-            session.add_statement(&statement).unwrap();
-        }
-    }
+pub const EASY: &str =
+    "fof(a, axiom, ![X]: (p(X) => q(X))).\nfof(b, axiom, p(c)).\nfof(goal, conjecture, q(c)).\n";
+
+/// No theorem, and E never runs out of clauses to try.
+pub fn endless(scratch: &Scratch) -> PathBuf {
+    let axioms = std::fs::read_to_string(fixture("sets/sets.ax")).unwrap();
+    scratch.file(
+        "endless.p",
+        axioms + "fof(goal, conjecture, ![A,B]: subset(union(A,B), power(meet(A,B)))).",
+    )
+}
+
+pub fn by_hand(socket: &Path, problem: &Path) -> Command {
+    let mut command = Command::new(eprover());
+    command.env("TERMSPACE_SOCKET", socket).arg("-s").arg(problem);
+    command
+}
+
+pub fn prove(problem: &Path) -> Command {
+    eprover();
+    let mut command = termspace("prove");
+    command.arg(problem);
+    command
+}
+
+/// The folders in `/proc` of the provers and bridges whose command line names `file`.
+pub fn provers_on(file: &Path) -> Vec<PathBuf> {
+    let names = |folder: &PathBuf| {
+        let line = std::fs::read_to_string(folder.join("cmdline")).unwrap_or_default();
+        line.contains("limit") && line.contains(file.to_str().unwrap())
+    };
+    std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(names).collect()
+}
+
+pub fn processes_on(file: &Path) -> usize {
+    provers_on(file).len()
+}
+
+/// How much a long test does: what the variable `name` says, or else the `usual` amount.
+pub fn amount(name: &str, usual: usize) -> usize {
+    std::env::var(name).map_or(usual, |amount| amount.parse().unwrap())
+}
+
+/// What `score` says of a made-up search that no test learns from.
+pub fn unseen_scores(model: &Path) -> String {
+    let query = model.with_extension("query");
+    std::fs::write(&query, Made::new(100).text()).unwrap();
+    termspace("score").arg(&query).option("--model", model).succeed()
+}
+
+pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn stored_runs(model: &Path, prover: &str) -> Vec<termspace::model::Run> {
+    Model::create(model).unwrap().store().unwrap().runs(prover).unwrap()
 }

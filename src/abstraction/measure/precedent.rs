@@ -4,7 +4,7 @@
 //! premise selection (Kaliszyk and Urban 2013).
 
 use super::key::{Keys, SYMBOL, TOP2, TOP3, WHOLE, Walker, step};
-use super::table::Table;
+use super::table::{Draft, Table};
 use crate::logic::Search;
 use crate::packed::Shared;
 
@@ -67,7 +67,7 @@ impl Precedents {
         let (mut shared, mut own) = (vec![0.0f32; problems], 0.0);
         for &key in traits {
             let later = &self.postings[self.postings.partition_point(|posting| posting[0] < key)..];
-            let sharers = &later[..later.partition_point(|posting| posting[0] == key)];
+            let sharers = &later[..later.iter().take_while(|posting| posting[0] == key).count()];
             // The problem at hand counts among the sharers, whether it was learned from or not.
             let weight = weight(sharers.len() + usize::from(skipped.is_none()), problems);
             own += weight;
@@ -88,14 +88,23 @@ impl Precedents {
             let start = number.checked_sub(1).map_or(0, |previous| self.ends[previous]);
             &self.used[start as usize..self.ends[number] as usize]
         };
-        let votes = nearest.iter().flat_map(|&(number, likeness)| {
-            let vote = ((255.0 * likeness * likeness / total) as u32).max(1);
-            used(number).iter().map(move |&key| (key, vote))
+        let ballots = nearest.iter().map(|&(number, likeness)| {
+            (used(number), ((255.0 * likeness * likeness / total) as u32).max(1))
         });
-        let count = nearest.iter().map(|&(number, _)| used(number).len()).sum();
-        let votes = Table::merged(count, votes, |sum, vote| (sum + vote).min(255));
-        (votes, nearest.first().map_or(0.0, |&(_, likeness)| likeness))
+        (count(&Vec::from_iter(ballots)), nearest.first().map_or(0.0, |&(_, likeness)| likeness))
     }
+}
+
+/// For each key, the sum of the votes of the ballots that have it.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+bmi1", "x86_64+avx2+bmi1"))]
+fn count(ballots: &[(&[u32], u32)]) -> Table {
+    let mut table = Draft::new(ballots.iter().map(|(keys, _)| keys.len()).sum());
+    for &(keys, vote) in ballots {
+        for &key in keys {
+            table.update(key, |sum| (sum + vote).min(255));
+        }
+    }
+    table.finish()
 }
 
 fn weight(sharers: usize, problems: usize) -> f32 {

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::lanes::from_fn;
 use crate::packed::Shared;
 
 const VALUE_BITS: u32 = 10;
@@ -35,34 +36,47 @@ fn home(key: u32, buckets: &[Bucket]) -> usize {
 fn entry(key: u32, buckets: &mut [Bucket]) -> &mut u32 {
     let mut bucket = home(key, buckets);
     loop {
-        let fits = |entry: u32| (entry == 0) | ((entry ^ key << VALUE_BITS) < 1 << VALUE_BITS);
-        let places = (0..SLOTS)
-            .fold(0u32, |places, slot| places | u32::from(fits(buckets[bucket].0[slot])) << slot);
-        if places != 0 {
-            return &mut buckets[bucket].0[places.trailing_zeros() as usize];
+        // The least of these marks is the slot that fits, and finding it takes a few vector instructions.
+        let mark = |slot: usize| {
+            let entry = buckets[bucket].0[slot];
+            let fits = (entry == 0) | ((entry ^ key << VALUE_BITS) < 1 << VALUE_BITS);
+            if fits { slot as u32 } else { SLOTS as u32 }
+        };
+        let slot = from_fn::<_, SLOTS>(mark).into_iter().fold(u32::MAX, u32::min) as usize;
+        if slot < SLOTS {
+            return &mut buckets[bucket].0[slot];
         }
         bucket = (bucket + 1) % buckets.len();
+    }
+}
+
+/// A table that is being filled.
+pub struct Draft(Vec<Bucket>);
+
+impl Draft {
+    /// With room for `count` keys.
+    pub fn new(count: usize) -> Self {
+        Self(vec![Bucket::zeroed(); count / 4 + 1])
+    }
+
+    /// `change` gets the value that `key` has so far, or 0.
+    #[inline(always)]
+    pub fn update(&mut self, key: u32, change: impl Fn(u32) -> u32) {
+        let entry = entry(key, &mut self.0);
+        *entry = key << VALUE_BITS | change(*entry % (1 << VALUE_BITS));
+    }
+
+    pub fn finish(self) -> Table {
+        Table { buckets: self.0.into() }
     }
 }
 
 impl Table {
     /// Values are from 1 to 1023. Those of equal keys are united bit by bit.
     pub fn new(entries: &[(u32, u32)]) -> Self {
-        Self::merged(entries.len(), entries.iter().copied(), |old, new| old | new)
-    }
-
-    /// A table of at most `count` entries. `merge` gets the value that a key has so far, or 0, and the new one.
-    pub fn merged(
-        count: usize,
-        entries: impl Iterator<Item = (u32, u32)>,
-        merge: impl Fn(u32, u32) -> u32,
-    ) -> Self {
-        let mut buckets = vec![Bucket::zeroed(); count / 4 + 1];
-        entries.for_each(|(key, value)| {
-            let entry = entry(key, &mut buckets);
-            *entry = key << VALUE_BITS | merge(*entry % (1 << VALUE_BITS), value);
-        });
-        Self { buckets: buckets.into() }
+        let mut draft = Draft::new(entries.len());
+        entries.iter().for_each(|&(key, value)| draft.update(key, |old| old | value));
+        draft.finish()
     }
 
     /// A copy with other values for some of its keys. A value of 0 hides the key.

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Context;
 
-use super::setup::execute;
+use crate::prover::install::execute;
 
 /// The unpacked source of `package` under `folder`, fetched unless it is there.
 pub fn source(package: &str, folder: &Path) -> anyhow::Result<PathBuf> {

@@ -1,56 +1,60 @@
 //! The prover E, built with the plugin in `plugins/e`.
 
 mod apt;
-mod setup;
+mod build;
 mod strategies;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::ensure;
 
-pub use setup::{installed, setup};
-
-use super::{Problem, Prover, Strategy, process};
+use super::{Driver, Kind, Launch, MEMORY_LIMIT, Problem, Shape, Strategy, process};
 
 const CLAUSIFICATION_LIMIT: Duration = Duration::from_secs(60);
 
-/// Megabytes that each E may use, unless the user's options say otherwise.
-const MEMORY_LIMIT: u32 = 8192;
-
-/// An E binary, and the user's options for it.
-pub struct E {
-    /// The binary.
-    pub path: PathBuf,
-    /// They come last, so they override ours.
-    pub options: Vec<OsString>,
+/// The clause normal form that the installed E gives `problem`, as TPTP text.
+pub fn clausify(problem: &Problem) -> anyhow::Result<Vec<u8>> {
+    let (mut command, plain) = (Command::new(Kind::E.installed()?), problem.plain()?);
+    command
+        .args(["--tstp-format", "--silent", "--cnf"])
+        .arg(plain.file())
+        .env_remove("TERMSPACE_SOCKET");
+    let finished = process::run(&command, CLAUSIFICATION_LIMIT, None)?;
+    let complaint = String::from_utf8_lossy(&finished.stderr);
+    ensure!(
+        finished.status.is_some_and(|status| status.success()),
+        "E cannot clausify {}: {}",
+        problem.path.display(),
+        complaint.trim()
+    );
+    Ok(finished.stdout)
 }
 
-impl E {
-    /// The clause normal form of `problem`, as TPTP text.
-    pub fn clausify(&self, problem: &Problem) -> anyhow::Result<Vec<u8>> {
-        let mut command = Command::new(&self.path);
-        command.args(["--tstp-format", "--silent", "--cnf"]).env_remove("TERMSPACE_SOCKET");
-        let finished = process::run(&command, Some(problem.plain()?), CLAUSIFICATION_LIMIT, None)?;
-        let complaint = String::from_utf8_lossy(&finished.stderr);
-        ensure!(
-            finished.status.is_some_and(|status| status.success()),
-            "E cannot clausify {}: {}",
-            problem.path.display(),
-            complaint.trim()
-        );
-        Ok(finished.stdout)
-    }
-}
+pub struct E;
 
-impl Prover for E {
+impl Driver for E {
     fn name(&self) -> &'static str {
         "e"
     }
 
-    fn strategies(&self) -> &'static [Strategy] {
+    fn binary(&self) -> &'static str {
+        "eprover"
+    }
+
+    fn build(&self, source: Option<&Path>, home: &Path) -> anyhow::Result<PathBuf> {
+        build::build(source, home)
+    }
+
+    fn strategies(&self, shape: Shape) -> &'static [Strategy] {
+        match shape {
+            Shape::General => strategies::GENERAL,
+            Shape::Equational => strategies::EQUATIONAL,
+        }
+    }
+
+    fn chooses_strategy(&self, option: &[u8]) -> bool {
         let choosers = [
             "--auto",
             "--satauto",
@@ -61,31 +65,19 @@ impl Prover for E {
             "--select-strategy",
             "--parse-strategy",
         ];
-        let chosen = self.options.iter().any(|option| {
-            choosers.iter().any(|chooser| option.as_encoded_bytes().starts_with(chooser.as_bytes()))
-        });
-        if chosen { &[Strategy { name: "given", options: "" }] } else { strategies::ALL }
+        choosers.iter().any(|chooser| option.starts_with(chooser.as_bytes()))
     }
 
-    fn command(&self, file: &Path, strategy: &Strategy, limit: Duration) -> Command {
-        let mut command = Command::new(&self.path);
-        command.args([
-            "--tstp-format",
-            "--silent",
-            "--proof-object",
-            &format!("--memory-limit={MEMORY_LIMIT}"),
-        ]);
+    fn command(
+        &self,
+        Launch { prover, file, strategy, limit, .. }: &Launch,
+    ) -> anyhow::Result<Command> {
+        let mut command = Command::new(&prover.path);
+        command.args(["--tstp-format", "--silent", "--proof-object"]);
+        command.arg(format!("--memory-limit={MEMORY_LIMIT}"));
         // E's schedules divide this up. It takes whole seconds only.
         command.arg(format!("--cpu-limit={}", limit.as_secs_f64().ceil().max(1.0)));
-        command.args(strategy.options.split_whitespace());
-        // A name that starts with a dash must not become an option.
-        let dashed =
-            file != Path::new("-") && file.as_os_str().as_encoded_bytes().starts_with(b"-");
-        command.args(&self.options).arg(if dashed {
-            Path::new(".").join(file)
-        } else {
-            file.into()
-        });
-        command
+        command.args(strategy.options.split_whitespace()).args(&prover.options).arg(file);
+        Ok(command)
     }
 }

@@ -5,24 +5,24 @@
 use crate::prover::Strategy;
 
 macro_rules! strategy {
-    ($name:literal, $($options:literal),+) => {
-        Strategy {
-            name: $name,
-            options: concat!(
+    ($name:literal, $options:literal) => {
+        Strategy::new(
+            $name,
+            concat!(
                 "--simul-paramod --forward-context-sr --presat-simplify -c1 ",
                 "--destructive-er --destructive-er-aggressive --strong-destructive-er ",
                 "-H(1*ConjectureRelativeSymbolWeight(SimulateSOS,0.5,100,100,100,100,1.5,1.5,1),",
                 "4*ConjectureRelativeSymbolWeight(ConstPrio,0.1,100,100,100,100,1.5,1.5,1.5),",
                 "1*FIFOWeight(PreferProcessed),",
-                "4*Refinedweight(SimulateSOS,3,2,2,1.5,2))",
-                $(" ", $options),+
+                "4*Refinedweight(SimulateSOS,3,2,2,1.5,2)) ",
+                $options
             ),
-        }
+        )
     };
 }
 
-pub const ALL: &[Strategy] = &[
-    Strategy { name: "auto", options: "--auto" },
+pub const GENERAL: &[Strategy] = &[
+    Strategy::new("auto", "--auto"),
     strategy!(
         "negative",
         "-tKBO6 -Garity -winvfreqrank -WSelectNegativeLiterals --no-eq-unfolding --strong-rw-inst --sos-uses-input-types"
@@ -80,4 +80,42 @@ pub const ALL: &[Strategy] = &[
         "split-all",
         "-tKBO6 -Ginvfreqconjmin -winvfreqrank -WSelectNewComplexAHP --split-clauses=7 --split-aggressive --split-reuse-defs -F1"
     ),
+];
+
+/// E's own queues for unit equations: by the larger side, by few variables, or a mix that favours the goal.
+macro_rules! queues {
+    (sides) => {
+        "-H(5*OrientLMaxWeight(ConstPrio,2,1,2,1,1),1*FIFOWeight(ConstPrio))"
+    };
+    (variables) => {
+        "-H(6*Clauseweight(ConstPrio,1,2,1),2*Clauseweight(PreferGoals,1,1,1),1*FIFOWeight(ConstPrio))"
+    };
+    (mixed) => {
+        "-H(4*Refinedweight(PreferNonGoals,2,1,2,3,1),2*Clauseweight(PreferGoals,1,1,1),\
+         3*ConjectureRelativeSymbolWeight(ConstPrio,0.1,100,100,100,100,1.5,1.5,1.5),1*FIFOWeight(ConstPrio))"
+    };
+}
+
+macro_rules! equational {
+    ($name:literal, $queues:ident, $options:literal) => {
+        Strategy::new($name, concat!("--strong-rw-inst ", queues!($queues), " ", $options))
+    };
+}
+
+/// Units have no literal to select, so these differ in the ordering. Equational proofs are long, and one step
+/// that a map ranks badly can stop them; so some strategies follow the map less, or not at all.
+pub const EQUATIONAL: &[Strategy] = &[
+    Strategy::new("unit-auto", "--auto"),
+    equational!("unit-lpo", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1"),
+    Strategy::new("unit-stock", "--auto").led(0.0),
+    equational!("unit-level", variables, "-tKBO6 -Ginvfreqconstmin -wconstant --no-eq-unfolding -F1 --prefer-general-demodulators --simul-paramod"),
+    equational!("unit-arity", mixed, "-tKBO6 -Ginvfreqhack -winvarity -c1 -F1 --prefer-general-demodulators --simul-paramod"),
+    equational!("unit-plain", mixed, "-tKBO6 -Ginvarity -wconstant -c1 -F1 --ac-handling=None --presat-simplify"),
+    Strategy::new("unit-auto-light", "--auto").led(0.45),
+    equational!("unit-lpo-light", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1").led(0.45),
+    equational!("unit-precedence", mixed, "-tKBO6 -Gunary_first -wprecedence -c1 -F1 --presat-simplify --simul-paramod"),
+    equational!("unit-constants", mixed, "-tLPO4 -Gconst_max --presat-simplify --simul-paramod"),
+    equational!("unit-ranks", mixed, "-tKBO6 -Gunary_freq -wprecrank10 -F1 --presat-simplify").led(0.45),
+    equational!("unit-lpo-arity", sides, "-tLPO4 -Ginvarity --no-eq-unfolding -F1 --presat-simplify --simul-paramod"),
+    equational!("unit-lpo-rare", mixed, "-tLPO4 -Ginvfreq --ac-handling=None --prefer-general-demodulators --presat-simplify --simul-paramod").led(0.45),
 ];

@@ -2,13 +2,18 @@
 //!
 //! Several processes may read and write at once. A write that returns is on disk.
 
+mod manage;
+mod runs;
+
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use rusqlite::{Connection, TransactionBehavior, params};
+
+pub use manage::Entry;
+pub use runs::Run;
 
 use super::record::{ProblemKey, Record};
 use crate::logic::Proof;
@@ -25,23 +30,6 @@ const LAYOUT: &str = "
         problem INTEGER NOT NULL, prover TEXT NOT NULL, round INTEGER NOT NULL, strategy TEXT NOT NULL,
         guided INTEGER NOT NULL, seconds REAL NOT NULL, proved INTEGER NOT NULL);
     CREATE TABLE trainings (hash INTEGER PRIMARY KEY, next INTEGER NOT NULL, stop INTEGER NOT NULL);";
-
-/// One search of a training round.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Run {
-    /// What was to be proved.
-    pub problem: ProblemKey,
-    /// The round, counted from 1 over the model's life.
-    pub round: u32,
-    /// The name of the base strategy.
-    pub strategy: String,
-    /// Whether a map guided it.
-    pub guided: bool,
-    /// CPU time, the oracle's included.
-    pub seconds: f64,
-    /// Whether it found a proof.
-    pub proved: bool,
-}
 
 /// An open database.
 pub struct Store {
@@ -109,60 +97,7 @@ impl Store {
         self.write(|connection| insert(connection, record, source))
     }
 
-    /// Adds, all or none, the runs of `prover` on one problem and the proofs that they found.
-    pub fn add_runs(
-        &mut self,
-        prover: &str,
-        runs: &[Run],
-        records: &[Record],
-        source: &str,
-    ) -> anyhow::Result<()> {
-        self.write(|connection| {
-            for Run { problem, round, strategy, guided, seconds, proved } in runs {
-                let row =
-                    params![problem.0 as i64, prover, round, strategy, guided, seconds, proved];
-                connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
-            }
-            records.iter().try_for_each(|record| insert(connection, record, source).map(drop))
-        })
-    }
-
-    /// The runs of `prover`, in an order that does not depend on when they were added.
-    pub fn runs(&self, prover: &str) -> anyhow::Result<Vec<Run>> {
-        self.read(|connection| {
-            let query = "SELECT problem, round, strategy, guided, seconds, proved FROM runs WHERE prover = ? ORDER BY 1, 2, 3";
-            let run = |row: &rusqlite::Row| {
-                let (problem, round, strategy, guided, seconds, proved): (i64, _, _, _, _, _) = row.try_into()?;
-                Ok(Run { problem: ProblemKey(problem as u64), round, strategy, guided, seconds, proved })
-            };
-            connection.prepare(query)?.query_map([prover], run)?.collect()
-        })
-    }
-
-    /// The rounds that the training with this hash has still to run: those left from an interruption, or else
-    /// `count` new ones.
-    pub fn resume(&mut self, training: u64, count: u32) -> anyhow::Result<Range<u32>> {
-        self.write(|connection| {
-            let begin = "INSERT OR IGNORE INTO trainings SELECT ?1, next, next + ?2
-                FROM (SELECT max((SELECT coalesce(max(round), 0) + 1 FROM runs), coalesce(max(stop), 0)) AS next FROM trainings)";
-            connection.execute(begin, params![training as i64, count])?;
-            let query = "SELECT next, stop FROM trainings WHERE hash = ?";
-            connection.query_row(query, [training as i64], |row| Ok(row.get(0)?..row.get(1)?))
-        })
-    }
-
-    /// Notes that only these rounds of a training are left.
-    pub fn advance(&mut self, training: u64, left: Range<u32>) -> anyhow::Result<()> {
-        self.write(|connection| {
-            connection.execute(
-                "UPDATE trainings SET next = ? WHERE hash = ?",
-                params![left.start, training as i64],
-            )?;
-            connection.execute("DELETE FROM trainings WHERE next >= stop", []).map(drop)
-        })
-    }
-
-    /// A number that changes whenever a proof is added.
+    /// A number that changes whenever a proof is added or forgotten, and rises unless none is left.
     pub fn generation(&self) -> anyhow::Result<u64> {
         let query = "SELECT coalesce(max(id), 0) FROM proofs";
         self.read(|connection| connection.query_row(query, [], |row| row.get::<_, i64>(0)))
@@ -209,6 +144,16 @@ impl Store {
         })
     }
 
+    /// Whether there is a proof with each of these digests.
+    pub(super) fn holds<'a>(&self, digests: impl Iterator<Item = &'a u64>) -> anyhow::Result<bool> {
+        self.read(|connection| {
+            let mut statement =
+                connection.prepare_cached("SELECT 1 FROM proofs WHERE digest = ?")?;
+            let mut found = digests.map(|&digest| statement.exists([digest as i64]));
+            found.try_fold(true, |all, found| Ok(all & found?))
+        })
+    }
+
     /// The bodies of the records with these digests.
     pub(super) fn bodies(&self, digests: &[u64]) -> anyhow::Result<Vec<Vec<u8>>> {
         self.read(|connection| {
@@ -231,5 +176,8 @@ fn insert(connection: &Connection, record: &Record, source: &str) -> rusqlite::R
         source,
         record.body
     ];
-    Ok(connection.execute("INSERT OR IGNORE INTO proofs VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)? > 0)
+    // The first id is the time, so that a store that has been emptied repeats no generation.
+    let insert = "INSERT OR IGNORE INTO proofs VALUES (
+        (SELECT coalesce(max(id) + 1, CAST(unixepoch('subsec') * 1e6 AS INTEGER)) FROM proofs), ?, ?, ?, ?, ?, ?)";
+    Ok(connection.execute(insert, row)? > 0)
 }

@@ -1,0 +1,181 @@
+//! `termspace list`, `forget`, `export` and `merge`: the proofs of a model.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+
+use crate::model::{Entry, Model};
+use crate::prover::{Problem, Schedule};
+
+/// Some proofs of a model.
+#[derive(clap::Args)]
+struct Selection {
+    /// A proof's id, its problem's id, its source or a folder of sources as `list` shows them, or a problem's file
+    #[arg(value_name = "WHICH")]
+    which: Vec<PathBuf>,
+    /// The model's folder
+    #[arg(long, value_name = "DIR")]
+    model: PathBuf,
+}
+
+fn id(number: u64) -> String {
+    format!("{number:016x}")
+}
+
+impl Selection {
+    /// All proofs, if none is named. A name that fits none is an error.
+    fn entries(&self) -> anyhow::Result<Vec<Entry>> {
+        let store = Model::open(&self.model)?.existing_store()?;
+        let all = store.map(|store| store.entries()).transpose()?.unwrap_or_default();
+        let mut chosen = BTreeMap::new();
+        for which in &self.which {
+            ensure!(!which.as_os_str().is_empty(), "an empty name fits no proof");
+            let key = which
+                .is_file()
+                .then(|| Problem::read(which).ok())
+                .flatten()
+                .map(|problem| problem.key);
+            let number = which
+                .to_str()
+                .filter(|id| id.len() == 16)
+                .and_then(|id| u64::from_str_radix(id, 16).ok());
+            let fits = |(_, entry): &(_, &Entry)| {
+                number.is_some_and(|number| [entry.digest, entry.problem.0].contains(&number))
+                    || key == Some(entry.problem)
+                    || Path::new(&entry.source).starts_with(which)
+            };
+            let mut fitting = all.iter().enumerate().filter(fits).peekable();
+            ensure!(
+                fitting.peek().is_some(),
+                "no proof in {} fits {}",
+                self.model.display(),
+                which.display()
+            );
+            chosen.extend(fitting);
+        }
+        Ok(if self.which.is_empty() { all } else { chosen.into_values().cloned().collect() })
+    }
+}
+
+/// List the proofs of a model
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace list --model model")]
+pub struct List {
+    #[command(flatten)]
+    selection: Selection,
+    /// Print a line of JSON for each proof
+    #[arg(long)]
+    json: bool,
+}
+
+impl List {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let (entries, mut out) = (self.selection.entries()?, BufWriter::new(io::stdout()));
+        if !self.json {
+            writeln!(out, "{:<16}  {:<16}  positives  examples  source", "proof", "problem")?;
+        }
+        for Entry { digest, problem, positives, examples, source } in entries {
+            let (proof, problem) = (id(digest), id(problem.0));
+            if self.json {
+                let line = json!({"proof": proof, "problem": problem, "positives": positives, "examples": examples, "source": source});
+                writeln!(out, "{line}")?;
+            } else {
+                writeln!(
+                    out,
+                    "{proof}  {problem}  {positives:>9}  {examples:>8}  {}",
+                    source.escape_debug()
+                )?;
+            }
+        }
+        out.flush()?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Remove proofs from a model for good, and refit it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace forget logs/old --model model")]
+#[command(mut_arg("which", |which| which.required(true)))]
+pub struct Forget {
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Forget {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let digests = Vec::from_iter(self.selection.entries()?.iter().map(|entry| entry.digest));
+        let model = Model::open(&self.selection.model)?;
+        let (_enrolment, mut store) = (model.enrol()?, model.store()?);
+        store.forget(&digests)?;
+        model.refit(&store)?;
+        writeln!(io::stdout(), "forgot {} proofs; {} are left", digests.len(), store.totals()?.0)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Write proofs as TPTP files of labelled clauses, which `learn` reads
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace export --model model --to proofs/")]
+pub struct Export {
+    #[command(flatten)]
+    selection: Selection,
+    /// The folder for the files, which is made if need be
+    #[arg(long, value_name = "DIR")]
+    to: PathBuf,
+}
+
+impl Export {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let entries = self.selection.entries()?;
+        fs::create_dir_all(&self.to)
+            .with_context(|| format!("cannot make {}", self.to.display()))?;
+        if let Some(store) = Model::open(&self.selection.model)?.existing_store()? {
+            for entry in &entries {
+                let (proof, path) =
+                    (store.proof(entry.digest)?, self.to.join(id(entry.digest) + ".p"));
+                let written = File::create(&path).map(BufWriter::new).and_then(|mut file| {
+                    crate::logs::write(&mut file, &proof, entry.problem.0)
+                        .and_then(|()| file.flush())
+                });
+                written.with_context(|| format!("cannot write {}", path.display()))?;
+            }
+        }
+        writeln!(io::stdout(), "exported {} proofs", entries.len())?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Add the proofs of other models to one, as if it had learned them all
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  termspace merge mine theirs --model ours")]
+pub struct Merge {
+    /// The models to take from, which are left unchanged
+    #[arg(required = true, value_name = "MODEL")]
+    others: Vec<PathBuf>,
+    /// The model to add to, which is made if need be
+    #[arg(long, value_name = "DIR")]
+    model: PathBuf,
+}
+
+impl Merge {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let open = |folder: &PathBuf| {
+            Model::open(folder)?
+                .existing_store()?
+                .with_context(|| format!("{} holds no proofs", folder.display()))
+        };
+        let others: Vec<_> = self.others.iter().map(open).collect::<Result<_, _>>()?;
+        let model = Model::create(&self.model)?;
+        let (_enrolment, mut store) = (model.enrol()?, model.store()?);
+        let new: usize = others.iter().map(|other| store.merge(other)).sum::<Result<_, _>>()?;
+        Schedule::save_all(&model, &store)?;
+        model.refit(&store)?;
+        writeln!(io::stdout(), "added {new} proofs; there are {}", store.totals()?.0)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,85 @@
+//! Listing, forgetting and merging proofs.
+
+use rusqlite::types::Value;
+use rusqlite::{Row, params_from_iter};
+
+use super::{Store, insert};
+use crate::model::{ProblemKey, Record};
+
+/// A proof in the store, without its clauses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Tells it from every other proof, in any store.
+    pub digest: u64,
+    /// What it proves.
+    pub problem: ProblemKey,
+    /// Its clauses that are in the proof.
+    pub positives: u32,
+    /// Those, and the negatives that were kept.
+    pub examples: u32,
+    /// The log or the problem that it came from, or `socket`.
+    pub source: String,
+}
+
+const COLUMNS: &str = "digest, problem, positives, examples, source";
+
+fn entry(row: &Row) -> rusqlite::Result<Entry> {
+    let (digest, problem, positives, examples, source): (i64, i64, _, _, _) = row.try_into()?;
+    Ok(Entry {
+        digest: digest as u64,
+        problem: ProblemKey(problem as u64),
+        positives,
+        examples,
+        source,
+    })
+}
+
+impl Store {
+    /// Every proof, in the order of their sources.
+    pub fn entries(&self) -> anyhow::Result<Vec<Entry>> {
+        let query = format!("SELECT {COLUMNS} FROM proofs ORDER BY source, digest");
+        self.read(|connection| connection.prepare(&query)?.query_map([], entry)?.collect())
+    }
+
+    /// Removes the proofs with these digests, all or none, and overwrites them on disk.
+    pub fn forget(&mut self, digests: &[u64]) -> anyhow::Result<()> {
+        self.write(|connection| {
+            connection.pragma_update(None, "secure_delete", true)?;
+            let next: Option<i64> =
+                connection.query_row("SELECT max(id) + 1 FROM proofs", [], |row| row.get(0))?;
+            for &digest in digests {
+                connection.execute("DELETE FROM proofs WHERE digest = ?", [digest as i64])?;
+            }
+            // This raises the generation.
+            connection
+                .execute("UPDATE proofs SET id = ? WHERE id = (SELECT max(id) FROM proofs)", [next])
+                .map(drop)
+        })
+    }
+
+    /// Adds, all or none, the proofs and runs of `other` that are not here. Returns how many proofs are new.
+    pub fn merge(&mut self, other: &Self) -> anyhow::Result<usize> {
+        if self.path.canonicalize()? == other.path.canonicalize()? {
+            return Ok(0);
+        }
+        let source = other.path.display();
+        let merged = self.write(|connection| {
+            // One transaction, so that no run comes without its proofs.
+            let other = other.connection.unchecked_transaction()?;
+            let (mut new, mut body) = (0, other.prepare("SELECT body FROM proofs WHERE digest = ?")?);
+            for entry in other.prepare(&format!("SELECT {COLUMNS} FROM proofs"))?.query_map([], entry)? {
+                let Entry { digest, problem, positives, examples, source } = entry?;
+                let body = body.query_row([digest as i64], |row| row.get(0))?;
+                new += usize::from(insert(connection, &Record { problem, digest, positives, examples, body }, &source)?);
+            }
+            connection.execute("CREATE TEMP TABLE theirs AS SELECT * FROM runs LIMIT 0", [])?;
+            let columns = |row: &Row| (0..7).map(|column| row.get(column)).collect::<Result<Vec<Value>, _>>();
+            for run in other.prepare("SELECT * FROM runs")?.query_map([], columns)? {
+                connection.prepare_cached("INSERT INTO theirs VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(params_from_iter(run?))?;
+            }
+            connection.execute_batch("INSERT INTO runs SELECT * FROM theirs EXCEPT SELECT * FROM runs; DROP TABLE theirs")?;
+            Ok(new)
+        });
+        merged.map_err(|error| error.context(format!("cannot merge {source}")))
+    }
+}

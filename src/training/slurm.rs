@@ -1,0 +1,111 @@
+//! Runs tasks as a Slurm job array. Slurm does all the scheduling.
+//!
+//! An array's folder is named by a hash of its tasks. So the same command, run again after an interruption,
+//! finds those that are done.
+
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, bail};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Progress;
+use super::task::{PLAN, RESULT, Task};
+
+/// How often a task is submitted before its failure ends the command.
+const ATTEMPTS: usize = 3;
+
+/// Paths come as arguments, so that none is ever read as shell code.
+const SCRIPT: &str = "#!/bin/sh\nexec \"$1\" task \"$2/$SLURM_ARRAY_TASK_ID\"\n";
+
+/// A cluster, and how to use it.
+pub struct Slurm {
+    /// On a file system that the nodes share.
+    pub folder: PathBuf,
+    /// The most tasks in an array.
+    pub tasks: usize,
+    /// For `sbatch`.
+    pub options: Vec<OsString>,
+}
+
+impl Slurm {
+    /// `items`, in a part for each task.
+    pub(super) fn divide<'a, T>(&self, items: &'a [T]) -> impl Iterator<Item = &'a [T]> {
+        items.chunks(items.len().div_ceil(self.tasks).max(1))
+    }
+
+    /// Has every task done, and then calls `collect` with the folder of each.
+    pub(super) fn run<T>(
+        &self,
+        tasks: &[Task],
+        progress: &Progress,
+        collect: impl FnMut(&Path) -> anyhow::Result<T>,
+    ) -> anyhow::Result<Vec<T>> {
+        let plans: Vec<_> = tasks.iter().map(rmp_serde::to_vec).collect::<Result<_, _>>()?;
+        let here = std::env::current_dir()?;
+        let hash = xxh3_64(&[here.as_os_str().as_encoded_bytes(), &plans.concat()].concat());
+        let array = here.join(&self.folder).join(format!("termspace-{hash:016x}"));
+        let folders = Vec::from_iter((0..tasks.len()).map(|number| array.join(number.to_string())));
+        for (folder, plan) in folders.iter().zip(plans) {
+            let written =
+                fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(PLAN), plan));
+            written.with_context(|| format!("cannot write to {}", folder.display()))?;
+        }
+        fs::write(array.join("job"), SCRIPT)?;
+        let log =
+            |number: usize| fs::read_to_string(folders[number].join("log")).unwrap_or_default();
+        let mut said = String::new();
+        for attempt in 0.. {
+            // Listing a folder makes a network file system show what other machines have just written.
+            let done = |folder| {
+                fs::read_dir(folder)
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .any(|file| file.file_name() == RESULT)
+            };
+            let open = Vec::from_iter((0..tasks.len()).filter(|&number| !done(&folders[number])));
+            let Some(&first) = open.first() else { break };
+            let failure = format!(
+                "{} of {} tasks failed: {}",
+                open.len(),
+                tasks.len(),
+                (log(first) + &said).trim()
+            );
+            match attempt {
+                0 => {}
+                ATTEMPTS => bail!(
+                    "{failure}\nThe others are kept in {}, for the same command to go on",
+                    array.display()
+                ),
+                _ => progress.warn(format!("{failure}; trying again")),
+            }
+            said = self.submit(&array, &open)?;
+        }
+        (0..tasks.len()).for_each(|number| progress.0.suspend(|| eprint!("{}", log(number))));
+        let results =
+            folders.iter().map(PathBuf::as_path).map(collect).collect::<Result<_, _>>()?;
+        fs::remove_dir_all(array)?;
+        Ok(results)
+    }
+
+    /// Waits until these tasks have ended, well or not. Returns any complaint of `sbatch`.
+    fn submit(&self, array: &Path, tasks: &[usize]) -> anyhow::Result<String> {
+        let name = format!("termspace-{:016x}", rand::random::<u64>());
+        // Jobs outlive `sbatch`. This cancels them when its input closes, which it does however we end.
+        let mut guard = Command::new("sh");
+        guard.args(["-c", r#"read -r _; exec scancel --name "$0""#, &name]).process_group(0);
+        let mut guard =
+            guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(&self.options).args(["--wait", "--quiet", "--job-name", &name]);
+        sbatch.arg("--array").arg(Vec::from_iter(tasks.iter().map(usize::to_string)).join(","));
+        sbatch.arg("--output").arg(array.to_string_lossy().replace('%', "%%") + "/%a/log");
+        let ended = sbatch.arg(array.join("job")).arg(std::env::current_exe()?).arg(array).output();
+        guard.wait()?;
+        Ok(String::from_utf8_lossy(&ended.context("cannot run sbatch")?.stderr).into())
+    }
+}

@@ -1,0 +1,114 @@
+//! Listing, forgetting, exporting and merging proofs.
+
+mod common;
+
+use std::path::Path;
+
+use common::*;
+use termspace::model::Model;
+
+fn list(model: &Path) -> Vec<serde_json::Value> {
+    json_lines(&termspace("list").option("--model", model).arg("--json").succeed())
+}
+
+fn ids(model: &Path) -> Vec<String> {
+    list(model).iter().map(|proof| proof["proof"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn merged_models_are_the_model_of_all_their_proofs() {
+    let scratch = Scratch::new();
+    let (parts, all) =
+        ([scratch.model("one", 0..20), scratch.model("two", 15..30)], scratch.model("all", 0..30));
+
+    termspace("merge").args(&parts).option("--model", scratch.path("merged")).succeed();
+
+    assert_eq!(list(&scratch.path("merged")), list(&all));
+    assert_eq!(unseen_scores(&scratch.path("merged")), unseen_scores(&all));
+    assert_eq!(ids(&parts[0]).len(), 20);
+}
+
+#[test]
+fn merging_again_or_with_itself_adds_no_proof_and_no_run() {
+    let scratch = Scratch::new();
+    std::fs::copy(fixture("format-1/proofs.sqlite"), scratch.path("proofs.sqlite")).unwrap();
+    let (old, merged) = (scratch.path(""), scratch.path("merged"));
+
+    termspace("merge").args([&old, &old]).option("--model", &merged).succeed();
+    termspace("merge").args([&old, &merged]).option("--model", &merged).succeed();
+
+    assert_eq!((list(&merged), stored_runs(&merged, "e")), (list(&old), stored_runs(&old, "e")));
+}
+
+#[test]
+fn a_model_and_its_daemon_forget_as_if_they_had_never_learned() {
+    let scratch = Scratch::new();
+    let (model, kept) = (scratch.model("model", 0..25), scratch.model("kept", 5..30));
+    let daemon = Served::start(&model, &[]);
+    let answers_as = |other: &Path| {
+        let expected = unseen_scores(other);
+        eventually("the daemon has refitted", || daemon.text(&Made::new(100).text()) == expected);
+    };
+    assert!((25..30).all(|number| Made::new(number).report(&mut daemon.client())));
+    answers_as(&scratch.model("all", 0..30));
+
+    termspace("forget")
+        .args(ids(&scratch.model("first", 0..5)))
+        .option("--model", &model)
+        .succeed();
+
+    assert_eq!(unseen_scores(&model), unseen_scores(&kept));
+    answers_as(&kept);
+    termspace("forget").args(["made up", "socket"]).option("--model", &model).succeed();
+    answers_as(&scratch.model("empty", []));
+}
+
+#[test]
+fn a_name_that_fits_no_proof_forgets_nothing() {
+    let scratch = Scratch::new();
+    let model = scratch.model("model", 0..3);
+    let forget = |which: &[&str]| termspace("forget").args(which).option("--model", &model).run();
+
+    assert!(forget(&["made up", "made"]).stderr.contains("fits made"));
+    assert_eq!([forget(&[]).code, forget(&[""]).code], [Some(2); 2]);
+    assert_eq!(ids(&model).len(), 3);
+}
+
+#[test]
+fn exported_proofs_are_learned_back_whole_however_they_were_saved() {
+    let scratch = Scratch::new();
+    std::fs::copy(fixture("format-1/proofs.sqlite"), scratch.path("proofs.sqlite")).unwrap();
+    termspace("learn").arg(fixture("logs")).option("--model", scratch.path("")).succeed();
+    let contents = |model: &str| {
+        let store = Model::open(&scratch.path(model)).unwrap().store().unwrap();
+        let describe = |entry: &termspace::model::Entry| {
+            let proof = store.proof(entry.digest).unwrap();
+            let facts = Vec::from_iter((0..proof.search.len()).map(|number| {
+                (
+                    *proof.search.facts(number),
+                    proof.search.bank.clause_size(proof.search.clause(number)),
+                )
+            }));
+            format!("{:?}", (entry.problem, proof.search.initial, &proof.labels, facts))
+        };
+        std::collections::BTreeSet::from_iter(store.entries().unwrap().iter().map(describe))
+    };
+
+    termspace("export")
+        .option("--model", scratch.path(""))
+        .option("--to", scratch.path("files"))
+        .succeed();
+    let first = scratch.path("files").join(ids(&scratch.path(""))[0].clone() + ".p");
+    termspace("check").arg(&first).succeed();
+    std::fs::write(
+        &first,
+        format!("\u{feff}{}", std::fs::read_to_string(&first).unwrap().replace('\n', "\r\n\r\n")),
+    )
+    .unwrap();
+    termspace("learn")
+        .arg(scratch.path("files"))
+        .option("--model", scratch.path("again"))
+        .succeed();
+
+    assert!(contents("again") == contents(""));
+}

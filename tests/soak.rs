@@ -1,0 +1,85 @@
+//! Many clients, new symbols in every search, and learning all the while. `TERMSPACE_CLAUSES` is how many
+//! clauses are scored.
+
+mod common;
+
+use std::fmt::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use common::*;
+use rand::{RngExt, SeedableRng};
+use rustix::process::Signal;
+use termspace::daemon::Client;
+
+const CLIENTS: usize = 64;
+const BATCHES: usize = 50;
+const BATCH: usize = 100;
+/// One search in this many ends in a proof.
+const PROOF_EVERY: usize = 4;
+
+/// Each batch ends with the search's first clause again, which must score as it did, whatever has been learned since.
+fn search(client: &mut Client, number: usize) {
+    let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(number as u64);
+    let problem = format!(
+        "cnf(goal,negated_conjecture,~p{number}(c{number}_0)). cnf(axiom,axiom,p{number}(f{number}(X,Y)))."
+    );
+    assert_eq!(client.begin(&problem).unwrap().len(), 2);
+    let (mut first, mut first_score, mut used) = (String::new(), None, vec![0, 1]);
+    for batch in 0..BATCHES {
+        let mut text = String::new();
+        for clause in (2 + batch * BATCH..).take(BATCH - 1) {
+            let [a, b, c] = [(); 3].map(|()| random.random_range(0..30));
+            let literals =
+                format!("p{number}(f{number}(c{number}_{a},g{number}_{b}(X)))|~q{number}_{c}(X)");
+            writeln!(text, "cnf(c{clause},plain,{literals},inference(spm,[],[goal,axiom])).")
+                .unwrap();
+            used.extend((a == 0 && b < 4).then_some(clause as u32));
+            if first.is_empty() {
+                first = text.clone();
+            }
+        }
+        let scores = client.score(&(text + &first)).unwrap();
+        assert!(scores.len() == BATCH && scores.iter().all(|score| score.is_finite()));
+        assert_eq!(scores[BATCH - 1], *first_score.get_or_insert(scores[0]));
+    }
+    if number.is_multiple_of(PROOF_EVERY) {
+        assert!(client.report((0..200).collect(), used).unwrap());
+    }
+}
+
+#[test]
+fn every_answer_comes_and_is_right_while_the_daemon_learns() {
+    let scratch = Scratch::new();
+    let mut daemon = Served::start(&scratch.model("model", 0..30), &[]);
+    let (searches, next) =
+        (amount("TERMSPACE_CLAUSES", 500_000) / (BATCHES * BATCH), AtomicUsize::new(0));
+
+    std::thread::scope(|scope| {
+        for _ in 0..CLIENTS {
+            scope.spawn(|| {
+                let mut client = daemon.client();
+                for number in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                    .take_while(|&number| number < searches)
+                {
+                    search(&mut client, number);
+                    if (number + 1).is_multiple_of(searches / 10) {
+                        let (now, peak) = (daemon.memory("VmRSS"), daemon.memory("VmHWM"));
+                        println!(
+                            "{} clauses: {now} MiB, at most {peak} MiB",
+                            (number + 1) * BATCHES * BATCH
+                        );
+                    }
+                }
+            });
+        }
+    });
+
+    let status = daemon.client().status().unwrap();
+    assert_eq!(status.proofs as usize, 30 + searches.div_ceil(PROOF_EVERY));
+    assert_eq!(status.live.unwrap().clauses as usize, searches * (2 + BATCHES * BATCH));
+    let learned = Made::new(100).text();
+    let before = unseen_scores(&scratch.model("before", 0..30));
+    eventually("the daemon has learned", || daemon.text(&learned) != before);
+    signal(&daemon.child, Signal::TERM);
+    assert_eq!(daemon.child.wait().unwrap().code(), Some(0));
+}

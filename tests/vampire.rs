@@ -1,0 +1,176 @@
+//! The real Vampire, unchanged. Its first build takes minutes, so these run only as `scripts/test --test vampire`.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use common::*;
+use rustix::process::Signal;
+use termspace::logic::{Evidence, Label};
+use termspace::model::Model;
+use termspace::prover::{Kind, Shape};
+
+fn vampire() -> &'static Path {
+    static BINARY: LazyLock<PathBuf> =
+        LazyLock::new(|| termspace("setup").arg("vampire").succeed().trim().into());
+    &BINARY
+}
+
+fn with_vampire(name: &str, problem: &Path) -> Command {
+    vampire();
+    let mut command = termspace(name);
+    command.arg(problem).args(["--prover", "vampire"]);
+    command
+}
+
+#[test]
+fn training_makes_vampire_prove_more_unseen_problems_in_as_many_steps() {
+    let scratch = Scratch::new();
+    let model = scratch.path("model");
+    let steps = ["--no-builtin", "--json", "--time", "5", "--", "-sa", "discount", "-al", "150"];
+
+    with_vampire("train", &fixture("sets/train"))
+        .option("--model", &model)
+        .args(["--rounds", "2"])
+        .args(steps)
+        .succeed();
+    let compared =
+        with_vampire("compare", &fixture("sets/test")).option("--model", &model).args(steps).json();
+
+    let count = |key: &str| compared[key].as_u64().unwrap();
+    assert!(
+        count("guided") >= count("stock") + 3,
+        "stock {}, guided {}",
+        count("stock"),
+        count("guided")
+    );
+}
+
+#[test]
+fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
+    let scratch = Scratch::new();
+    let (theorem, other) =
+        (scratch.file("easy.p", EASY), scratch.file("sat.p", EASY.replace("q(c))", "q(d))")));
+
+    for strategy in Kind::Vampire.driver().strategies(Shape::General) {
+        let prove = |problem| {
+            with_vampire("prove", problem)
+                .args(["--", "--mode", "vampire"])
+                .args(strategy.options.split_whitespace())
+                .run()
+        };
+        let (proved, unproved) = (prove(&theorem), prove(&other));
+        assert!(
+            proved.code == Some(0) && proved.stdout.contains("SZS output end Proof"),
+            "{}",
+            proved.stderr
+        );
+        assert!(!proved.stdout.contains("[SA]") && !proved.stdout.contains("Pick a clause"));
+        assert!(
+            unproved.code == Some(1) && unproved.stdout.contains("SZS status"),
+            "{}",
+            unproved.stderr
+        );
+    }
+}
+
+#[test]
+fn includes_beside_the_problem_and_a_byte_order_mark_are_read() {
+    let scratch = Scratch::new();
+    scratch.file("easy.ax", format!("\u{feff}{}", EASY.replace('\n', "\r\n")));
+
+    let output = with_vampire("prove", &scratch.file("-odd name", "include('easy.ax').")).succeed();
+
+    assert!(output.contains("SZS status Theorem"));
+}
+
+#[test]
+fn picks_of_clauses_that_avatar_has_withdrawn_are_passed_over() {
+    let scratch = Scratch::new();
+    let daemon = Served::start(&scratch.path("model"), &[]);
+    let spy = scratch.file("spy", "#!/bin/sh\n\"$VAMPIRE\" \"$@\" | tee \"$0.log\"\n");
+    std::fs::set_permissions(&spy, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    let mut withdrawn = 0;
+
+    for problem in std::fs::read_dir(fixture("sets/test")).unwrap() {
+        let mut bridge = termspace("bridge");
+        bridge
+            .arg("vampire")
+            .option("--socket", &daemon.socket)
+            .option("--prover-path", &spy)
+            .env("VAMPIRE", vampire());
+        let output = bridge
+            .args(["--", "-al", "200"])
+            .option("--include", fixture("sets/test"))
+            .arg(problem.unwrap().path())
+            .succeed();
+        assert!(
+            output.contains("Termination reason") && !output.contains("User error"),
+            "{output}"
+        );
+        withdrawn += std::fs::read_to_string(scratch.path("spy.log"))
+            .unwrap()
+            .matches("No clause in Passive")
+            .count();
+    }
+
+    assert!(withdrawn > 0);
+    let store = Model::open(&scratch.path("model")).unwrap().store().unwrap();
+    let proofs = Vec::from_iter(
+        store.entries().unwrap().iter().map(|entry| store.proof(entry.digest).unwrap()),
+    );
+    assert!(proofs.len() > 3);
+    assert!(
+        proofs
+            .iter()
+            .all(|proof| proof.evidence() == Evidence::Derivation
+                && proof.count(Label::Positive) > 0)
+    );
+}
+
+#[test]
+fn shadow_makes_the_stock_search() {
+    let scratch = Scratch::new();
+    let problem = endless(&scratch);
+    let search = |mode: &str| {
+        let options = ["--", "-sa", "discount", "-al", "300", "--statistics", "full"];
+        let output = with_vampire("prove", &problem).arg(mode).args(options).run().stdout;
+        assert!(output.contains("SZS status ResourceOut"), "{output}");
+        Vec::from_iter(output.lines().filter(|line| line.contains(" clauses")).map(String::from))
+    };
+
+    let stock = search("--stock");
+
+    assert!(stock.len() > 3);
+    assert_eq!(search("--shadow"), stock);
+}
+
+#[test]
+fn vampire_carries_on_without_a_daemon_and_dies_with_prove() {
+    let scratch = Scratch::new();
+    let problem = endless(&scratch);
+    vampire();
+
+    let alone = termspace("bridge")
+        .arg("vampire")
+        .option("--socket", scratch.path("nobody"))
+        .arg("--")
+        .arg(scratch.file("easy.p", EASY))
+        .run();
+    assert!(
+        alone.stdout.contains("SZS status Theorem")
+            && alone.stderr.matches("carries on alone").count() == 1
+    );
+
+    let mut child = with_vampire("prove", &problem)
+        .args(["--time", "1000"])
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("the bridge has started Vampire", || processes_on(&problem) == 2);
+    signal(&child, Signal::KILL);
+    child.wait().unwrap();
+    eventually("both have gone", || processes_on(&problem) == 0);
+}
