@@ -29,7 +29,7 @@ fn with_vampire(name: &str, problem: &Path) -> Command {
 fn training_makes_vampire_prove_more_unseen_problems_in_as_many_steps() {
     let scratch = Scratch::new();
     let model = scratch.path("model");
-    let steps = ["--no-builtin", "--json", "--time", "5", "--", "-sa", "discount", "-al", "150"];
+    let steps = ["--no-builtin", "--json", "--time", "5", "--", "-sa", "discount", "-al", "500"];
 
     with_vampire("train", &fixture("sets/train"))
         .option("--model", &model)
@@ -92,42 +92,33 @@ fn picks_of_clauses_that_avatar_has_withdrawn_are_passed_over() {
     let daemon = Served::start(&scratch.path("model"), &[]);
     let spy = scratch.file("spy", "#!/bin/sh\n\"$VAMPIRE\" \"$@\" | tee \"$0.log\"\n");
     std::fs::set_permissions(&spy, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
-    let mut withdrawn = 0;
+    // Each case is refuted at once, and leaves a clause behind that AVATAR then withdraws.
+    let case = |n| {
+        format!("cnf(a{n},axiom,~a{n}(X)|q(g(g(X)),c{n})). cnf(b{n},axiom,~a{n}(k)|~a{n}(f(k))).\n")
+    };
+    let cases = Vec::from_iter((0..20).map(|n| format!("a{n}(X{n})"))).join("|");
+    let problem =
+        String::from_iter((0..20).map(case)) + &format!("cnf(cases,negated_conjecture,{cases}).");
+    let mut bridge = termspace("bridge");
+    bridge
+        .arg("vampire")
+        .option("--socket", &daemon.socket)
+        .option("--prover-path", &spy)
+        .env("VAMPIRE", vampire());
 
-    for problem in std::fs::read_dir(fixture("sets/test")).unwrap() {
-        let mut bridge = termspace("bridge");
-        bridge
-            .arg("vampire")
-            .option("--socket", &daemon.socket)
-            .option("--prover-path", &spy)
-            .env("VAMPIRE", vampire());
-        let output = bridge
-            .args(["--", "-al", "200"])
-            .option("--include", fixture("sets/test"))
-            .arg(problem.unwrap().path())
-            .succeed();
-        assert!(
-            output.contains("Termination reason") && !output.contains("User error"),
-            "{output}"
-        );
-        withdrawn += std::fs::read_to_string(scratch.path("spy.log"))
-            .unwrap()
-            .matches("No clause in Passive")
-            .count();
-    }
+    let output =
+        bridge.args(["--", "-updr", "off"]).arg(scratch.file("cases.p", problem)).succeed();
 
-    assert!(withdrawn > 0);
-    let store = Model::open(&scratch.path("model")).unwrap().store().unwrap();
-    let proofs = Vec::from_iter(
-        store.entries().unwrap().iter().map(|entry| store.proof(entry.digest).unwrap()),
-    );
-    assert!(proofs.len() > 3);
     assert!(
-        proofs
-            .iter()
-            .all(|proof| proof.evidence() == Evidence::Derivation
-                && proof.count(Label::Positive) > 0)
+        output.contains("SZS status Unsatisfiable") && !output.contains("User error"),
+        "{output}"
     );
+    assert!(
+        std::fs::read_to_string(scratch.path("spy.log")).unwrap().contains("No clause in Passive")
+    );
+    let store = Model::open(&scratch.path("model")).unwrap().store().unwrap();
+    let proof = store.proof(store.entries().unwrap()[0].digest).unwrap();
+    assert!(proof.evidence() == Evidence::Derivation && proof.count(Label::Positive) >= 40);
 }
 
 #[test]

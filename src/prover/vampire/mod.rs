@@ -17,7 +17,7 @@ const STRATEGIES: &[Strategy] = &[
     Strategy::new("sine", "-sa otter -s 1010 -ss axioms -sd 2 -st 2.0"),
     Strategy::new("negative", "-sa discount -s 1002 -fde none -nm 0"),
     Strategy::new("whole", "-sa otter -av off -fde none -sp arity"),
-    Strategy::new("support", "-sa discount -s 1010 -sos on"),
+    Strategy::new("support", "-sa discount -s 1010 -sos all"),
     Strategy::new("lpo", "-sa otter -to lpo -sp reverse_frequency -s 11"),
     Strategy::new("named", "-sa discount -s 2 -nm 2 -newcnf on -fsr off"),
     Strategy::new("unit", "-sa otter -s 1011 -urr on -ss axioms -st 5.0 -bd all"),
@@ -68,6 +68,8 @@ impl Driver for Vampire {
             &format!("{:.3}", limit.as_secs_f64()),
         ]);
         command.args(["--bad_option", "off"]);
+        // Vampire does not look beside the problem for what it includes.
+        command.arg("--include").arg(Path::new(".").join(file.parent().unwrap_or(file)));
         command.args(strategy.options.split_whitespace()).args(&prover.options).arg(file);
         Ok(command)
     }
