@@ -14,7 +14,7 @@
 //! let (mut session, mut scores) = (Session::new(Arc::new(oracle), false), Vec::new());
 //!
 //! session.add_text("cnf(goal, negated_conjecture, ~q(c)). cnf(rule, axiom, q(X) | ~p(X)).")?;
-//! session.begin(&mut Vec::new())?;
+//! session.begin(None)?;
 //! session.add_text("cnf(near, plain, ~p(c)). cnf(far, plain, r(f(f(f(X))), g(Y)) | s(Z) | ~t(g(g(Z)))).")?;
 //! session.score(&mut scores)?;
 //!

@@ -39,7 +39,7 @@ fn a_hundred_thousand_clauses_take_fewer_than_two_hundred_allocations() {
     let (mut session, mut scores) =
         (Session::new(Arc::new(Oracle::new(snapshot, false)), true), Vec::new());
     session.add_compact(&batch).unwrap();
-    session.begin(&mut scores).unwrap();
+    session.begin(Some(&mut scores)).unwrap();
     batch.symbols.clear();
 
     let before = ALLOCATIONS.get();

@@ -356,6 +356,7 @@ fn a_command_line_for_e_works_after_two_dashes() {
             .succeed()
             .contains("# SZS status Theorem")
     );
+    assert!(as_e().arg("--version").succeed().starts_with("E "));
     assert!(as_e().arg("mistyped.p").run().stderr.contains("mistyped.p"));
     assert_eq!(termspace("prove").run().code, Some(2));
 }

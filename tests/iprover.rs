@@ -154,12 +154,12 @@ fn a_bad_message_costs_only_its_connection() {
     let bridge = Bridge::start(&daemon);
     let mut bystander = bridge.connect();
 
-    let broken = json!({"tag": "register_clauses", "clauses": [{"clause_id": 1, "clause": "include('a')."}]});
-    for message in [json!("text"), json!({"tag": "scores_req", "clause_ids": [4]}), broken] {
+    for message in [json!("text"), json!({"tag": "scores_req", "clause_ids": [4]})] {
         let mut prover = bridge.connect();
         prover.send(message);
         assert_eq!(prover.receive(), Value::Null);
     }
 
-    assert_eq!(bystander.given(1), None);
+    let unreadable = bystander.register(0, "cnf(a, axiom, p(X) @ q).");
+    assert_eq!(bystander.scores(&unreadable).len(), 1);
 }

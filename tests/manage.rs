@@ -89,7 +89,10 @@ fn exported_proofs_are_learned_back_whole_however_they_were_saved() {
                     proof.search.bank.clause_size(proof.search.clause(number)),
                 )
             }));
-            format!("{:?}", (entry.problem, proof.search.initial, &proof.labels, facts))
+            format!(
+                "{:?}",
+                (entry.digest, entry.problem, proof.search.initial, &proof.labels, facts)
+            )
         };
         std::collections::BTreeSet::from_iter(store.entries().unwrap().iter().map(describe))
     };
@@ -111,4 +114,26 @@ fn exported_proofs_are_learned_back_whole_however_they_were_saved() {
         .succeed();
 
     assert!(contents("again") == contents(""));
+}
+
+#[test]
+fn a_damaged_proof_is_named_and_never_merged() {
+    let scratch = Scratch::new();
+    let (good, bad) = (scratch.model("good", 0..3), scratch.model("bad", 3..6));
+    let spoil = "UPDATE proofs SET body = substr(body, 1, 40) WHERE id = (SELECT max(id) FROM proofs) RETURNING printf('%016x', digest)";
+    let id: String = rusqlite::Connection::open(bad.join("proofs.sqlite"))
+        .unwrap()
+        .query_row(spoil, [], |row| row.get(0))
+        .unwrap();
+    std::fs::remove_file(bad.join("snapshot")).unwrap();
+
+    for ran in [
+        termspace("merge").arg(&bad).option("--model", &good).run(),
+        termspace("status").option("--model", &bad).run(),
+    ] {
+        assert!(ran.code == Some(1) && ran.stderr.contains(&id), "{}", ran.stderr);
+    }
+
+    assert_eq!(ids(&good).len(), 3);
+    termspace("forget").arg(id).option("--model", &bad).succeed();
 }

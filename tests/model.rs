@@ -22,7 +22,7 @@ fn oracle(folder: &Path) -> Arc<Oracle> {
 fn score(oracle: &Arc<Oracle>, problem: &str, clauses: &str) -> Vec<f32> {
     let (mut session, mut scores) = (Session::new(oracle.clone(), false), Vec::new());
     session.add_text(problem).unwrap();
-    session.begin(&mut Vec::new()).unwrap();
+    session.begin(None).unwrap();
     session.add_text(clauses).unwrap();
     session.score(&mut scores).unwrap();
     scores
@@ -283,7 +283,7 @@ proptest! {
             let (problem, clauses) = random_search(seed, disguise);
             let mut session = Session::new(Arc::default(), true);
             session.add_text(&problem).unwrap();
-            session.begin(&mut Vec::new()).unwrap();
+            session.begin(None).unwrap();
             session.add_text(&clauses).unwrap();
             let (search, memory) = (session.search(), Memory::default());
             let (mut measurer, mut row) = (Measurer::new(search, Evidence::Derivation, &memory), [0; WIDTH]);

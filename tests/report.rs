@@ -45,7 +45,7 @@ fn held_out_problems_are_measured_and_never_learned() {
 
 #[test]
 fn names_stay_text_and_the_page_needs_no_other_file() {
-    use termspace::report::Report;
+    use termspace::report::{Report, Sides};
     use termspace::training::{Comparison, Pair, Side};
     let scratch = Scratch::new();
     let (name, guided) = ("<script>alert(1)</script>", Side { proved: true, seconds: 0.5 });
@@ -56,7 +56,7 @@ fn names_stay_text_and_the_page_needs_no_other_file() {
         title: name,
         limit: 1.0,
         comparison: &comparison,
-        sides: [name; 2],
+        sides: Sides::StockAndGuided,
         runs: &[],
         rounds: &[],
         status: &status,
@@ -67,4 +67,42 @@ fn names_stay_text_and_the_page_needs_no_other_file() {
     let page = std::fs::read_to_string(scratch.path("page.html")).unwrap();
     assert!(page.contains("<td>&lt;script&gt;alert(1)&lt;/script&gt;</td>"));
     assert!(!page.contains("<script") && !page.contains("src=") && !page.contains("url("));
+}
+
+#[test]
+fn a_problem_that_joins_a_later_round_is_no_gain() {
+    let scratch = Scratch::new();
+    let problems = ["c", "d"]
+        .map(|name| scratch.file(&format!("{name}.p"), EASY.replace("(c)", &format!("({name})"))));
+    eprover();
+
+    for count in [1, 2] {
+        termspace("train")
+            .args(&problems[..count])
+            .option("--model", scratch.path("model"))
+            .args(["--rounds", "1"])
+            .succeed();
+    }
+
+    assert!(
+        std::fs::read_to_string(scratch.path("model/report.html")).unwrap().contains("Gained: 0")
+    );
+}
+
+#[test]
+fn a_prover_that_searches_unguided_is_reported_once() {
+    let scratch = Scratch::new();
+    let problems = ["c", "d"]
+        .map(|name| scratch.file(&format!("{name}.p"), EASY.replace("(c)", &format!("({name})"))));
+    let deaf = scratch.script("deaf", "TERMSPACE_SOCKET= exec \"$PROVER\" \"$@\"");
+
+    for name in ["train", "compare"] {
+        let ran = termspace(name)
+            .args(&problems)
+            .option("--model", scratch.path("model"))
+            .option("--prover-path", &deaf)
+            .env("PROVER", eprover())
+            .run();
+        assert_eq!(ran.stderr.matches("searched unguided").count(), 1, "{}", ran.stderr);
+    }
 }

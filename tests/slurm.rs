@@ -2,7 +2,6 @@
 
 mod common;
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -26,12 +25,11 @@ fn on_slurm(name: &str, scratch: &Scratch) -> Command {
 /// Three problems, and an E that notes each in `calls`. For as many calls as `failures` has lines, it kills the
 /// task of the second.
 fn flaky(scratch: &Scratch, failures: usize) -> Vec<PathBuf> {
-    let script = r#"#!/bin/bash
+    let script = r#"
         echo "${@: -1}" >>calls
         if [[ "${@: -1}" == *1.p && -s failures ]]; then sed -i 1d failures; scancel --full --signal KILL "$SLURM_JOB_ID"; sleep 60; fi
         exec "$XDG_DATA_HOME/termspace/eprover" "$@""#;
-    std::fs::set_permissions(scratch.file("flaky", script), PermissionsExt::from_mode(0o700))
-        .unwrap();
+    scratch.script("flaky", script);
     scratch.file("failures", "once\n".repeat(failures));
     (0..3)
         .map(|number| {

@@ -14,11 +14,11 @@ fn commands(parent: &clap::Command) -> Vec<clap::Command> {
 #[test]
 fn every_help_has_an_example_that_parses() {
     for command in commands(&Cli::command()) {
-        let help = command.get_after_help().expect(command.get_name()).to_string();
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         let calls = help.lines().flat_map(|line| line.split(['&', '>'])).map(str::trim);
         let calls = Vec::from_iter(calls.filter(|call| call.starts_with("termspace ")));
 
-        assert!(!calls.is_empty(), "{help}");
+        assert!(!calls.is_empty(), "{}", command.get_name());
         for call in calls {
             assert!(Cli::command().try_get_matches_from(call.split(' ')).is_ok(), "{call}");
         }

@@ -90,8 +90,7 @@ fn includes_beside_the_problem_and_a_byte_order_mark_are_read() {
 fn picks_of_clauses_that_avatar_has_withdrawn_are_passed_over() {
     let scratch = Scratch::new();
     let daemon = Served::start(&scratch.path("model"), &[]);
-    let spy = scratch.file("spy", "#!/bin/sh\n\"$VAMPIRE\" \"$@\" | tee \"$0.log\"\n");
-    std::fs::set_permissions(&spy, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    let spy = scratch.script("spy", r#""$VAMPIRE" "$@" | tee "$0.log""#);
     // Each case is refuted at once, and leaves a clause behind that AVATAR then withdraws.
     let case = |n| {
         format!("cnf(a{n},axiom,~a{n}(X)|q(g(g(X)),c{n})). cnf(b{n},axiom,~a{n}(k)|~a{n}(f(k))).\n")
@@ -164,4 +163,18 @@ fn vampire_carries_on_without_a_daemon_and_dies_with_prove() {
     signal(&child, Signal::KILL);
     child.wait().unwrap();
     eventually("both have gone", || processes_on(&problem) == 0);
+}
+
+#[test]
+fn a_crash_ends_one_strategy_and_not_the_schedule() {
+    let scratch = Scratch::new();
+    let fragile = scratch
+        .script("fragile", r#"[[ "$*" == *" -sa "* ]] || kill -SEGV $$; exec "$VAMPIRE" "$@""#);
+
+    let output = with_vampire("prove", &scratch.file("easy.p", EASY))
+        .option("--prover-path", fragile)
+        .env("VAMPIRE", vampire())
+        .succeed();
+
+    assert!(output.contains("SZS status Theorem"));
 }

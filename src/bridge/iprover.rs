@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use hashbrown::HashMap;
 use serde::Deserialize;
 use serde_json::json;
@@ -123,7 +123,7 @@ impl Agent<'_> {
         match &*tag {
             "register_clauses" => {
                 for registration in &clauses {
-                    self.registered.insert(registration.clause_id, describe(registration)?);
+                    self.registered.insert(registration.clause_id, describe(registration));
                 }
             }
             "passive_clauses" | "moved_from_active_to_passive" => {
@@ -193,19 +193,16 @@ impl Agent<'_> {
 }
 
 /// iProver tells descent from the goal beside the clause, and the daemon wants it as the role.
-fn describe(
-    Registration { clause_id, clause, clause_features }: &Registration,
-) -> anyhow::Result<(String, usize)> {
+fn describe(Registration { clause, clause_features, .. }: &Registration) -> (String, usize) {
     let mut reader = Reader::of_message(clause.as_bytes());
-    let Some(Event::Statement(statement)) =
-        reader.read().transpose().with_context(|| format!("clause {clause_id}"))?
-    else {
-        bail!("clause {clause_id} is no TPTP formula");
+    // What cannot be read goes as it is, and the daemon's complaint names it.
+    let Some(Ok(Event::Statement(statement))) = reader.read() else {
+        return (clause.clone(), clause.len());
     };
     let mut text = String::from_utf8_lossy(statement.text()).into_owned();
     let length = text.len() - statement.annotations().len();
     if clause_features.conj_dist.is_some_and(|distance| (0..FARTHEST).contains(&distance)) {
         text.replace_range(statement.role_span(), "negated_conjecture");
     }
-    Ok((text, length))
+    (text, length)
 }

@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::options::binary;
 use crate::bridge::{iprover, vampire};
@@ -60,6 +61,11 @@ impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Vampire { daemon, prover_path, watch, arguments } => {
+                let named = arguments.iter().any(|argument| Path::new(argument).exists());
+                ensure!(
+                    named,
+                    "no argument is a problem's file; Vampire's standard input is needed for the picks"
+                );
                 let binary = binary(Kind::Vampire, prover_path.as_deref())?;
                 let status = vampire::run(
                     &binary,
@@ -68,9 +74,15 @@ impl Arguments {
                     watch,
                     BufWriter::new(io::stdout()),
                 )?;
-                Ok(ExitCode::from(
-                    status.code().with_context(|| format!("Vampire ended with {status}"))? as u8,
-                ))
+                if let Some(signal) = status.signal() {
+                    // Whoever waits for us must see that the output may be cut short.
+                    // SAFETY: this ends the process.
+                    unsafe {
+                        libc::signal(signal, libc::SIG_DFL);
+                        libc::raise(signal);
+                    }
+                }
+                Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
             }
             Self::Iprover { daemon, port } => {
                 Client::connect(&daemon.socket)?;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use super::options::Campaign;
 use super::{exit_code, print_json, progress_bar};
 use crate::model::Model;
-use crate::report::Report;
+use crate::report::{Report, Sides};
 use crate::training::{Comparison, Progress, Trial};
 
 /// Run the stock prover and the guided one on each problem, in equal CPU time, and compare
@@ -38,7 +38,7 @@ impl Arguments {
         let ((problems, all_read), limit) =
             (self.campaign.problems()?, setting.limit.as_secs_f64());
         let trial = Trial { setting: &setting, problems: &problems, cluster: cluster.as_ref() };
-        let comparison = trial.run(None, &Progress(progress_bar(problems.len())))?;
+        let comparison = trial.run(None, &Progress::new(progress_bar(problems.len())))?;
         if self.json {
             print_json(&comparison)?
         } else {
@@ -55,7 +55,7 @@ impl Arguments {
                 title: &format!("{name} against the stock prover"),
                 limit,
                 comparison: &comparison,
-                sides: ["stock", "guided"],
+                sides: Sides::StockAndGuided,
                 runs: &runs.unwrap_or_default(),
                 rounds: &[],
                 status: &status,

@@ -57,7 +57,7 @@ impl Arguments {
         };
         let (mut session, mut names, mut all_well) =
             (Session::new(oracle.clone(), true), Vec::new(), true);
-        session.begin(&mut Vec::new())?;
+        session.begin(None)?;
         self.query.read(|event| {
             let taken = match event {
                 Ok(Event::Statement(statement)) => session.add_statement(&statement).map(|added| {
@@ -69,7 +69,7 @@ impl Arguments {
                     Ok(())
                 }
                 Ok(Event::EndProblem) if session.has_begun() => Ok(()),
-                Ok(Event::EndProblem) => return session.begin(&mut Vec::new()).map(drop),
+                Ok(Event::EndProblem) => return session.begin(None).map(drop),
                 Ok(Event::Include(include)) => Err(refuse(&include)),
                 Err(error) => Err(error),
             };

@@ -64,8 +64,8 @@ impl Arguments {
         for file in progress.wrap_iter(files.iter()) {
             let mut report = Report { file: file.to_string_lossy().into(), ..Report::default() };
             match self.read(file, &problems) {
-                Ok((log, problem)) => {
-                    store.add(&Record::new(&log.proof, problem)?, &report.file)?;
+                Ok((log, record)) => {
+                    store.add(&record, &report.file)?;
                     (report.positives, report.negatives, learned) =
                         (log.positives, log.negatives, learned + 1);
                 }
@@ -94,7 +94,7 @@ impl Arguments {
         &self,
         file: &Path,
         problems: &[(PathBuf, OnceCell<Problem>)],
-    ) -> anyhow::Result<(Log, ProblemKey)> {
+    ) -> anyhow::Result<(Log, Record)> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let stem =
             |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -124,9 +124,16 @@ impl Arguments {
             Box::new(File::open(file)?)
         };
         let log = logs::read(input, initial.as_deref())?;
-        let key = problem.map(|problem| problem.key).or(log.problem.map(ProblemKey));
-        let key = key.unwrap_or_else(|| ProblemKey::of(&log.proof));
-        Ok((log, key))
+        let key = problem
+            .map(|problem| problem.key)
+            .or(log.identity.map(|known| ProblemKey(known.problem)));
+        let mut record =
+            Record::new(&log.proof, key.unwrap_or_else(|| ProblemKey::of(&log.proof)))?;
+        record.digest = log
+            .identity
+            .filter(|known| known.problem == record.problem.0)
+            .map_or(record.digest, |known| known.digest);
+        Ok((log, record))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
 
+use crate::logs::{self, Identity};
 use crate::model::{Entry, Model};
 use crate::prover::{Problem, Schedule};
 
@@ -25,6 +26,17 @@ struct Selection {
 
 fn id(number: u64) -> String {
     format!("{number:016x}")
+}
+
+/// Whether `source` is `path` or lies under it, where a relative one of the two starts here.
+fn is_under(source: &str, path: &Path) -> bool {
+    if matches!(source, "socket" | "-") {
+        return path == Path::new(source);
+    }
+    // `.` and `/` would fit every proof, and are too easily typed.
+    let named = path.components().any(|part| matches!(part, Component::Normal(_)));
+    let (source, path) = (std::path::absolute(source), std::path::absolute(path));
+    named && source.ok().zip(path.ok()).is_some_and(|(source, path)| source.starts_with(path))
 }
 
 impl Selection {
@@ -47,7 +59,7 @@ impl Selection {
             let fits = |(_, entry): &(_, &Entry)| {
                 number.is_some_and(|number| [entry.digest, entry.problem.0].contains(&number))
                     || key == Some(entry.problem)
-                    || Path::new(&entry.source).starts_with(which)
+                    || is_under(&entry.source, which)
             };
             let mut fitting = all.iter().enumerate().filter(fits).peekable();
             ensure!(
@@ -139,8 +151,12 @@ impl Export {
                 let (proof, path) =
                     (store.proof(entry.digest)?, self.to.join(id(entry.digest) + ".p"));
                 let written = File::create(&path).map(BufWriter::new).and_then(|mut file| {
-                    crate::logs::write(&mut file, &proof, entry.problem.0)
-                        .and_then(|()| file.flush())
+                    logs::write(
+                        &mut file,
+                        &proof,
+                        Identity { problem: entry.problem.0, digest: entry.digest },
+                    )
+                    .and_then(|()| file.flush())
                 });
                 written.with_context(|| format!("cannot write {}", path.display()))?;
             }

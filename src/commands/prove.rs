@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use super::exit_code;
@@ -40,6 +40,17 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mut prover = self.prover.prover()?;
+        // Programs that call a prover often ask it first what it is.
+        if self.problem.is_none()
+            && prover
+                .options
+                .iter()
+                .any(|option| ["--version", "-V", "--help", "-h"].iter().any(|asks| option == asks))
+        {
+            return Ok(exit_code(
+                Command::new(&prover.path).args(&prover.options).status()?.success(),
+            ));
+        }
         let problem =
             Problem::read(&self.problem.unwrap_or_else(|| take_problem(&mut prover.options)))?;
         let model = self.model.as_deref().filter(|_| !self.stock).map(Model::open).transpose()?;
@@ -74,7 +85,9 @@ impl Arguments {
 /// Takes the problem out of a command line that was written for the prover.
 fn take_problem(options: &mut Vec<OsString>) -> PathBuf {
     let is_problem = |option: &OsString| {
-        let named = Path::new(option).extension().is_some_and(|extension| extension == "p");
+        let named = Path::new(option)
+            .extension()
+            .is_some_and(|extension| extension == "p" || extension == "tptp");
         option == "-"
             || (!option.as_encoded_bytes().starts_with(b"-")
                 && (named || Path::new(option).exists()))

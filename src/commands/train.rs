@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use anyhow::ensure;
 
 use super::options::Campaign;
-use super::{exit_code, print_json, progress_bar};
+use super::{exit_code, print_json, progress_bar, warn};
 use crate::model::Model;
-use crate::report::{Report, first_against_last};
+use crate::report::{Report, Sides, first_against_last};
 use crate::training::{Progress, Round, Training, hold_out};
 
 /// Prove problems, learn from the proofs, and repeat. After an interruption the same command resumes
@@ -48,7 +48,7 @@ impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (setting, cluster) =
             (self.campaign.setting(Some(&self.model))?, self.campaign.cluster());
-        let (problems, all_read) = self.campaign.problems()?;
+        let (problems, mut all_well) = self.campaign.problems()?;
         let (held_out, problems) = hold_out(problems, self.hold_out);
         ensure!(
             !problems.is_empty() && (self.hold_out == 0.0 || !held_out.is_empty()),
@@ -61,21 +61,17 @@ impl Arguments {
             rounds: self.rounds,
             cluster: cluster.as_ref(),
         };
-        let (progress, mut rounds) = (Progress(progress_bar(problems.len())), Vec::new());
+        let (progress, mut rounds) = (Progress::new(progress_bar(problems.len())), Vec::new());
         training.run(&progress, |round| {
             progress
-                .0
+                .bar
                 .suspend(|| if self.json { print_json(&round) } else { Ok(print(&round)?) })?;
             rounds.push(round);
             let runs = Model::open(&self.model)?.store()?.runs(setting.prover.kind.name())?;
             let (comparison, sides, subject) =
                 match rounds.last().and_then(|round| round.held_out.clone()) {
-                    Some(comparison) => (comparison, ["stock", "guided"], "held-out"),
-                    None => (
-                        first_against_last(&problems, &runs),
-                        ["the first round", "the last round"],
-                        "training",
-                    ),
+                    Some(comparison) => (comparison, Sides::StockAndGuided, "held-out"),
+                    None => (first_against_last(&problems, &runs), Sides::FirstAndLast, "training"),
                 };
             let report = Report {
                 title: &format!("{} on its {subject} problems", self.model.display()),
@@ -86,9 +82,13 @@ impl Arguments {
                 rounds: &rounds,
                 status: &self.campaign.builtin.status(Some(&self.model))?,
             };
-            report.save(self.report.as_ref().unwrap_or(&self.model.join("report.html")))
+            let saved =
+                report.save(self.report.as_ref().unwrap_or(&self.model.join("report.html")));
+            // That is no reason to stop training.
+            all_well &= saved.map_err(|error| progress.bar.suspend(|| warn(&error))).is_ok();
+            Ok(())
         })?;
-        Ok(exit_code(all_read))
+        Ok(exit_code(all_well))
     }
 }
 

@@ -65,7 +65,7 @@ impl Conversation<'_> {
                 let session =
                     self.session.insert(Session::new(self.host.oracle(), self.host.learns()));
                 add(session, &clauses)?;
-                let Advice { share, cutoff } = session.begin(&mut self.scores)?;
+                let Advice { share, cutoff } = session.begin(Some(&mut self.scores))?;
                 self.host.scored(self.scores.len(), since);
                 Reply::Begun { share, cutoff, scores: &self.scores[..] }
             }

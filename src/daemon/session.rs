@@ -106,14 +106,23 @@ impl Session {
         self.scorer.is_some()
     }
 
-    /// Takes the clauses so far as the problem, and appends their scores.
-    pub fn begin(&mut self, scores: &mut Vec<f32>) -> anyhow::Result<Advice> {
-        self.search.initial = self.search.len();
+    /// Takes the clauses so far as the problem, and appends their `scores` if those are wanted.
+    pub fn begin(&mut self, scores: Option<&mut Vec<f32>>) -> anyhow::Result<Advice> {
+        self.check_limits()?;
+        let search = &mut self.search;
+        (search.initial, self.scored) = (search.len(), search.len());
         if let Some(names) = &mut self.text {
-            names.mark = (self.search.bank.mark(), self.search.bank.len());
+            names.mark = (search.bank.mark(), search.bank.len());
         }
-        let advice = self.scorer.insert(Scorer::new(self.oracle.clone(), &self.search)).advice();
-        self.score(scores).map(|()| advice)
+        let scorer = self.scorer.insert(Scorer::new(self.oracle.clone(), search));
+        match scores {
+            Some(scores) => scorer.score(search, 0..search.initial, scores),
+            None => scorer.pass(search, 0..search.initial),
+        }
+        if !self.keep {
+            search.forget(0);
+        }
+        Ok(scorer.advice())
     }
 
     /// Appends the scores of the clauses that have been added since the last call.

@@ -54,7 +54,7 @@ impl<'a> Transcript<'a> {
                     Some(session) => session,
                     none => {
                         let session = none.insert(Session::new((self.oracle)(), false));
-                        session.begin(&mut self.scores)?;
+                        session.begin(None)?;
                         session
                     }
                 };
@@ -76,7 +76,7 @@ impl<'a> Transcript<'a> {
             Ok(Event::EndProblem) => {
                 if let Some(session) = self.session.as_mut().filter(|session| !session.has_begun())
                 {
-                    session.begin(&mut Vec::new())?;
+                    session.begin(None)?;
                 }
                 Ok(())
             }

@@ -128,7 +128,7 @@ impl<'a> Assembly<'a> {
         if self.problem_is_foreign() {
             self.proof.search.initial = 0;
         }
-        Log { proof: self.proof, positives, negatives, problem: None }
+        Log { proof: self.proof, positives, negatives, identity: None }
     }
 
     /// Whether E clausified the user's problem and another prover the log's, or the other way round.

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use xxhash_rust::xxh3::Xxh3;
+
 use super::assembly::{Assembly, with_statement};
 use super::ledger::Ledger;
 use super::text::{remark, role, says, statement};
@@ -9,18 +11,29 @@ use super::{Format, Log, Unusable};
 use crate::logic::{Derivation, Label, Proof, Rule, show_clause};
 
 const OPENING: &str = "termspace proof of problem ";
-const CLOSING: &str = "end of proof";
+/// The seal is the proof's digest, crossed with a hash of its lines. So the proof keeps its digest unless it is edited.
+const CLOSING: &str = "end of proof, seal ";
+
+/// The numbers by which a store knows a proof.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Identity {
+    /// The key of its problem.
+    pub problem: u64,
+    /// Its own.
+    pub digest: u64,
+}
 
 /// In the order of [`Label::ALL`].
 const LABELS: [&str; 4] = ["[context]).", "[unselected]).", "[negative]).", "[positive])."];
 
-/// Writes `proof` of the problem with this key, in a form that [`read`](super::read) and `score` both take.
+/// Writes `proof` in a form that [`read`](super::read) and `score` both take.
 pub fn write(
     mut out: impl Write,
     Proof { search, labels }: &Proof,
-    problem: u64,
+    Identity { problem, digest }: Identity,
 ) -> io::Result<()> {
     writeln!(out, "% {OPENING}{problem:016x}\n% begin problem")?;
+    let mut hash = Xxh3::new();
     for number in 0..=search.len() {
         if number == search.initial {
             writeln!(out, "% end problem")?;
@@ -29,14 +42,15 @@ pub fn write(
         let (facts, clause) =
             (search.facts(number), show_clause(&search.bank, search.clause(number)));
         let source = facts.derivation.map_or("unknown".into(), source);
-        writeln!(
-            out,
+        let line = format!(
             "cnf({number}, {}, {clause}, {source}, {}",
             role(facts.goal),
             LABELS[label as usize]
-        )?;
+        );
+        hash.update(line.as_bytes());
+        writeln!(out, "{line}")?;
     }
-    writeln!(out, "% {CLOSING}")
+    writeln!(out, "% {CLOSING}{:016x}", digest ^ hash.digest())
 }
 
 fn source(Derivation { rule, depth, size, simplifications, parents }: Derivation) -> String {
@@ -59,19 +73,23 @@ struct Excerpt {
     lines: Ledger,
     count: u32,
     initial: u32,
-    complete: bool,
+    seal: Option<u64>,
+}
+
+fn number_after(line: &[u8], words: &str) -> Option<u64> {
+    u64::from_str_radix(str::from_utf8(remark(line)?.strip_prefix(words.as_bytes())?).ok()?, 16)
+        .ok()
 }
 
 /// Starts at the line that names the problem.
 pub fn recognise(line: &[u8]) -> Option<Box<dyn Format>> {
-    let key = str::from_utf8(remark(line)?.strip_prefix(OPENING.as_bytes())?).ok()?;
-    Some(Box::new(Excerpt { problem: u64::from_str_radix(key, 16).ok()?, ..Excerpt::default() }))
+    Some(Box::new(Excerpt { problem: number_after(line, OPENING)?, ..Excerpt::default() }))
 }
 
 impl Format for Excerpt {
     fn line(&mut self, line: &[u8]) -> Result<(), Unusable> {
         if statement(line).is_some() {
-            if self.complete {
+            if self.seal.is_some() {
                 return Err(Unusable::Unreadable("clauses follow the end of the proof".into()));
             }
             self.lines.put(self.count, line)?;
@@ -79,17 +97,16 @@ impl Format for Excerpt {
         } else if says(line, "end problem") {
             self.initial = self.count;
         }
-        self.complete |= says(line, CLOSING);
+        self.seal = self.seal.or(number_after(line, CLOSING));
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, mut assembly: Assembly) -> Result<Log, Unusable> {
-        if !self.complete {
-            return Err(Unusable::CutOff);
-        }
-        let mut counts = [0; LABELS.len()];
+        let seal = self.seal.ok_or(Unusable::CutOff)?;
+        let (mut counts, mut hash) = ([0; LABELS.len()], Xxh3::new());
         for number in 0..self.count {
             let line = self.lines.get(number)?;
+            hash.update(&line);
             let label = LABELS.iter().position(|label| line.ends_with(label.as_bytes()));
             let label = label.ok_or(Unusable::Unreadable("a clause has no label".into()))?;
             let derivation = with_statement(&line, |statement| {
@@ -107,6 +124,9 @@ impl Format for Excerpt {
         }
         let log =
             assembly.finish(counts[Label::Positive as usize], counts[Label::Negative as usize]);
-        Ok(Log { problem: Some(self.problem), ..log })
+        Ok(Log {
+            identity: Some(Identity { problem: self.problem, digest: seal ^ hash.digest() }),
+            ..log
+        })
     }
 }

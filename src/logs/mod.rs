@@ -25,7 +25,7 @@ use flate2::bufread::MultiGzDecoder;
 use crate::logic::Proof;
 use crate::syntax::STREAM_LIMIT;
 use assembly::Assembly;
-pub use excerpt::write;
+pub use excerpt::{Identity, write};
 use outcome::Outcome;
 pub use outcome::Unusable;
 
@@ -38,8 +38,8 @@ pub struct Log {
     pub positives: usize,
     /// How many it shows to be selected in vain. A clause counts each time.
     pub negatives: usize,
-    /// The key of its problem, if the log tells.
-    pub problem: Option<u64>,
+    /// What it was in the store that it was exported from, if it was.
+    pub identity: Option<Identity>,
 }
 
 /// The reader of one kind of log.

@@ -61,7 +61,7 @@ pub fn explain(
     search: &Search,
 ) -> anyhow::Result<Vec<Explanation>> {
     let (mut scorer, mut abstractor) = (Scorer::new(oracle.clone(), search), Abstractor::default());
-    scorer.score(search, 0..search.initial, &mut Vec::new());
+    scorer.pass(search, 0..search.initial);
     let (mut explanations, mut askers) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     for number in search.initial..search.len() {
         let (clause, mut scores) = (search.clause(number), Vec::new());

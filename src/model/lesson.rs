@@ -72,7 +72,10 @@ impl Lesson {
                 .par_iter()
                 .enumerate()
                 .map(|(offset, bodies)| Ok(study(first + offset, Self::new(bodies)?)));
-            let studied: Vec<T> = studied.collect::<anyhow::Result<_>>()?;
+            let studied: Vec<T> = studied.collect::<anyhow::Result<_>>().map_err(|error| {
+                let mut digests = chunk.iter().copied().flatten();
+                digests.find_map(|&digest| store.proof(digest).err()).unwrap_or(error)
+            })?;
             (first..).zip(studied).for_each(|(position, result)| collect(position, result));
         }
         Ok(())

@@ -38,7 +38,13 @@ impl Recollection {
         problem: ProblemKey,
     ) -> anyhow::Result<Option<Memory>> {
         let Some((number, digests)) = self.problems.get(&problem) else { return Ok(None) };
-        let bodies = store().bodies(digests)?;
+        let store = store();
+        // Its proofs may have been forgotten since.
+        if !store.holds(digests.iter())? {
+            return Ok(None);
+        }
+        let bodies = store.bodies(digests)?;
+        drop(store);
         let own = Lesson::new(&bodies)?.impression();
         Ok(Some(self.remembered.without(&self.memory, *number, &own)))
     }

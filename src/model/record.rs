@@ -56,7 +56,8 @@ struct Body<'a> {
 pub struct Record {
     /// What it proves.
     pub problem: ProblemKey,
-    pub(super) digest: u64,
+    /// A store keeps one proof of each digest.
+    pub digest: u64,
     pub(super) positives: u32,
     pub(super) examples: u32,
     pub(super) body: Vec<u8>,

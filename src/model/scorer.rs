@@ -63,6 +63,11 @@ impl Scorer {
         score(&mut self.work, &self.oracle, maps, search, clauses, scores);
     }
 
+    /// Like [`score`](Self::score), for clauses that matter only as parents.
+    pub fn pass(&mut self, search: &Search, clauses: Range<usize>) {
+        score(&mut self.work, &self.oracle, [None; 3], search, clauses, &mut Vec::new());
+    }
+
     /// The evidence for the last clause that was scored, and its measures.
     pub(super) fn last_measured(&self) -> (Evidence, &[u8]) {
         (self.work.evidence, &self.work.rows[self.work.last][..WIDTH])

@@ -1,7 +1,7 @@
 //! One search by one strategy, and a schedule of them.
 
 use std::path::Path;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -68,15 +68,18 @@ impl Attempt<'_> {
     /// Runs the slices in turn until one settles the problem, within `limit` in all. Each takes its part of
     /// the time that is left.
     pub fn run(&self, slices: &[Slice], limit: Duration) -> anyhow::Result<Outcome> {
-        let mut spent = Duration::ZERO;
+        let (mut spent, mut stderr) = (Duration::ZERO, Vec::new());
         for (position, slice) in slices.iter().enumerate() {
             let weights: f64 = slices[position..].iter().map(|slice| slice.weight).sum();
             let left = limit.saturating_sub(spent);
             let outcome =
                 self.search(slice.strategy, left.mul_f64(slice.weight / weights), left)?;
             spent += outcome.time;
+            if !stderr.ends_with(&outcome.stderr) {
+                stderr.extend(&outcome.stderr);
+            }
             if outcome.verdict != Verdict::Open || position + 1 == slices.len() || spent >= limit {
-                return Ok(Outcome { time: spent, ..outcome });
+                return Ok(Outcome { time: spent, stderr, ..outcome });
             }
         }
         bail!("the schedule is empty")
@@ -124,18 +127,19 @@ impl Attempt<'_> {
             daemon.as_ref().map(PrivateDaemon::address).unwrap_or_default(),
         );
         let finished = process::run(&command, limit, daemon.as_mut().map(|daemon| (daemon, share)));
-        let ignored = daemon.as_ref().is_some_and(|daemon| !daemon.was_visited());
+        // A bridge does not call if its prover settles the problem without a pick.
+        let bridged = command.get_program() != prover.path;
+        let ignored = !bridged && daemon.as_ref().is_some_and(|daemon| !daemon.was_visited());
         let (oracle_time, records) = daemon.map(PrivateDaemon::finish).unwrap_or_default();
-        let Finished { status, time, mut stdout, stderr } =
+        let Finished { status, time, mut stdout, mut stderr } =
             finished.with_context(|| format!("cannot run {}", command.get_program().display()))?;
         if let (None, Some(implied)) = (Verdict::of(&stdout), driver.implied_status(&stdout)) {
             stdout.extend(format!("% SZS status {implied}\n").bytes());
         }
         let verdict = match (status.map(|status| status.code()), Verdict::of(&stdout)) {
             (Some(Some(_)), Some(verdict)) => {
-                static WARNING: Once = Once::new();
                 if ignored && verdict != Verdict::Open {
-                    WARNING.call_once(|| tracing::warn!("the prover searched unguided: it lacks the plugin, or the problem is not first-order"));
+                    stderr.extend(b"termspace: the prover searched unguided: it lacks the plugin, or the problem is not first-order\n");
                 }
                 verdict
             }

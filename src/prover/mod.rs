@@ -1,6 +1,6 @@
 //! Running provers: guided or stock, within a limit on the CPU time of prover and oracle together.
 //!
-//! All that is particular to one prover is behind [`Driver`]. `docs/attaching.md` tells how to add one.
+//! All that is particular to one prover is behind [`Driver`]. `docs/clients.md` tells how to add one.
 
 mod attempt;
 mod e;

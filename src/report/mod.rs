@@ -22,8 +22,8 @@ pub struct Report<'a> {
     pub limit: f64,
     /// Two ways to prove the same problems.
     pub comparison: &'a Comparison,
-    /// What to call its stock side and its guided side.
-    pub sides: [&'a str; 2],
+    /// Which two.
+    pub sides: Sides,
     /// All the training runs of the model.
     pub runs: &'a [Run],
     /// The rounds that have just been run.
@@ -32,25 +32,29 @@ pub struct Report<'a> {
     pub status: &'a Status,
 }
 
-/// The first round that `problems` had in `runs` as the stock side, and the last as the guided one. A problem's time
-/// is that of its quickest proof.
+/// What is compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sides {
+    /// The stock prover and the guided one.
+    StockAndGuided,
+    /// The sides of [`first_against_last`]. Their difference says nothing of unseen problems.
+    FirstAndLast,
+}
+
+/// Each problem's first round in `runs` as the stock side, and its last as the guided one. The time of a round is
+/// that of its quickest proof.
 pub fn first_against_last(problems: &[Problem], runs: &[Run]) -> Comparison {
-    let keys = BTreeSet::from_iter(problems.iter().map(|problem| problem.key));
-    let mut quickest = BTreeMap::<_, Side>::new();
-    for &Run { problem, round, seconds, proved, .. } in
-        runs.iter().filter(|run| keys.contains(&run.problem))
-    {
-        let side = quickest.entry((round, problem)).or_default();
+    let mut quickest = BTreeMap::<_, BTreeMap<_, Side>>::new();
+    for &Run { problem, round, seconds, proved, .. } in runs {
+        let side = quickest.entry(problem).or_default().entry(round).or_default();
         if proved && (!side.proved || seconds < side.seconds) {
             *side = Side { proved, seconds };
         }
     }
-    let rounds =
-        [quickest.keys().next(), quickest.keys().last()].map(|key| key.map_or(0, |key| key.0));
-    let pairs = problems.iter().map(|problem| {
-        let [stock, guided] =
-            rounds.map(|round| quickest.get(&(round, problem.key)).copied().unwrap_or_default());
-        Pair { problem: problem.path.clone(), learned: false, stock, guided }
+    let pairs = problems.iter().filter_map(|problem| {
+        let rounds = quickest.get(&problem.key)?;
+        let (stock, guided) = (*rounds.first_key_value()?.1, *rounds.last_key_value()?.1);
+        Some(Pair { problem: problem.path.clone(), learned: false, stock, guided })
     });
     Comparison::of(pairs.collect())
 }
@@ -64,6 +68,10 @@ impl Report<'_> {
 
     fn page(&self) -> anyhow::Result<Markup> {
         let Comparison { problems, stock, guided, learned, runs, .. } = self.comparison;
+        let names = match self.sides {
+            Sides::StockAndGuided => ["stock", "guided"],
+            Sides::FirstAndLast => ["their first round", "their last round"],
+        };
         let curve = |name, side: fn(&Pair) -> Side| Curve {
             name,
             seconds: runs
@@ -73,8 +81,7 @@ impl Report<'_> {
                 .map(|side| side.seconds)
                 .collect(),
         };
-        let curves =
-            [curve(self.sides[0], |pair| pair.stock), curve(self.sides[1], |pair| pair.guided)];
+        let curves = [curve(names[0], |pair| pair.stock), curve(names[1], |pair| pair.guided)];
         Ok(html! {
             (DOCTYPE)
             html lang="en" {
@@ -86,8 +93,9 @@ impl Report<'_> {
                 h1 { (self.title) }
                 p {
                     "Of " (problems) " problems, with " (self.limit) " s of CPU time each: "
-                    (self.sides[0]) " proved " b { (stock) } " and " (self.sides[1]) " proved " b { (guided) }
-                    ", " (self.comparison.show_gain()) "."
+                    (names[0]) " proved " b { (stock) } " and " (names[1]) " proved " b { (guided) }
+                    @if self.sides == Sides::StockAndGuided { ", " (self.comparison.show_gain()) }
+                    "."
                 }
                 @if *learned > 0 {
                     p.warning { "The model has learned from " (learned) " of these problems, so the gain flatters it." }

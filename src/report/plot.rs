@@ -18,7 +18,7 @@ pub struct Curve<'a> {
 pub fn proofs_against_time(curves: &[Curve], limit: f64) -> anyhow::Result<String> {
     let mut svg = String::new();
     let most = curves.iter().map(|curve| curve.seconds.len()).max().unwrap_or(0);
-    let start = (limit / 100.0).min(0.01);
+    let start = (limit / 100.0).min(0.004);
     {
         let area = SVGBackend::with_string(&mut svg, (720, 360)).into_drawing_area();
         area.fill(&WHITE)?;

@@ -1,4 +1,6 @@
 //! Many prover runs at once: training a model by proving, and comparing it with the stock prover.
+//!
+//! Comparisons and Slurm tasks start the running program again, so that must be `termspace`.
 
 mod compare;
 mod slurm;
@@ -10,6 +12,7 @@ mod tutor;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use dashmap::DashSet;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -54,18 +57,36 @@ impl Setting {
 }
 
 /// Tells the user how runs are going.
-#[derive(Clone)]
-pub struct Progress(pub ProgressBar);
+pub struct Progress {
+    /// Of the runs that are under way.
+    pub bar: ProgressBar,
+    said: DashSet<String>,
+}
 
 impl Progress {
-    fn begin(&self, message: String, length: usize) {
-        self.0.reset();
-        self.0.set_message(message);
-        self.0.set_length(length as u64);
+    /// Shows it on `bar`, and warns on stderr.
+    pub fn new(bar: ProgressBar) -> Self {
+        Self { bar, said: DashSet::new() }
     }
 
-    /// Reports a run that failed, and counts as no proof.
+    fn begin(&self, message: String, length: usize) {
+        self.bar.reset();
+        self.bar.set_message(message);
+        self.bar.set_length(length as u64);
+    }
+
+    /// Reports what went wrong with a run, unless the same has been reported.
     fn warn(&self, complaint: impl std::fmt::Display) {
-        self.0.suspend(|| eprintln!("termspace: {complaint:#}"));
+        if self.said.insert(format!("{complaint:#}")) {
+            self.bar.suspend(|| eprintln!("termspace: {complaint:#}"));
+        }
+    }
+
+    /// Reports our own lines among those that a run which gave a status wrote to stderr.
+    fn pass_on(&self, stderr: &str) {
+        stderr
+            .lines()
+            .filter_map(|line| line.strip_prefix("termspace: "))
+            .for_each(|line| self.warn(line));
     }
 }

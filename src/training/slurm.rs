@@ -42,7 +42,7 @@ impl Slurm {
         &self,
         tasks: &[Task],
         progress: &Progress,
-        collect: impl FnMut(&Path) -> anyhow::Result<T>,
+        mut collect: impl FnMut(&Path) -> anyhow::Result<T>,
     ) -> anyhow::Result<Vec<T>> {
         let plans: Vec<_> = tasks.iter().map(rmp_serde::to_vec).collect::<Result<_, _>>()?;
         let here = std::env::current_dir()?;
@@ -77,15 +77,19 @@ impl Slurm {
             );
             match attempt {
                 0 => {}
-                ATTEMPTS => bail!(
-                    "{failure}\nThe others are kept in {}, for the same command to go on",
-                    array.display()
-                ),
+                ATTEMPTS => {
+                    // What can be taken now is then kept even if the next command differs.
+                    folders.iter().for_each(|folder| drop(collect(folder)));
+                    bail!(
+                        "{failure}\nThe others are kept in {}, for the same command to go on",
+                        array.display()
+                    )
+                }
                 _ => progress.warn(format!("{failure}; trying again")),
             }
             said = self.submit(&array, &open)?;
         }
-        (0..tasks.len()).for_each(|number| progress.0.suspend(|| eprint!("{}", log(number))));
+        (0..tasks.len()).for_each(|number| progress.bar.suspend(|| eprint!("{}", log(number))));
         let results =
             folders.iter().map(PathBuf::as_path).map(collect).collect::<Result<_, _>>()?;
         fs::remove_dir_all(array)?;

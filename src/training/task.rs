@@ -67,7 +67,7 @@ pub fn perform(folder: &Path) -> anyhow::Result<()> {
                 model.store()?,
                 Some(Task::outbox(folder)?),
             )?;
-            tutor.teach(&problems, &Progress(ProgressBar::hidden()))?;
+            tutor.teach(&problems, &Progress::new(ProgressBar::hidden()))?;
             Vec::new()
         }
     };

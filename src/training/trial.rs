@@ -22,8 +22,14 @@ pub struct Heat {
     stock: bool,
 }
 
-/// What became of a run. One that ended without a status gives the reason.
-pub type Finish = (Side, Option<String>);
+/// What became of a run.
+#[derive(Serialize, Deserialize)]
+pub struct Finish {
+    side: Side,
+    /// Whether it gave a status.
+    answered: bool,
+    stderr: String,
+}
 
 impl Heat {
     pub fn run(
@@ -38,12 +44,14 @@ impl Heat {
         command.arg("--").args(&prover.options);
         // The command keeps to the limit itself; this one only guards against its failing to.
         let finished = process::run(&command, *limit * 2 + Duration::from_secs(5), None)?;
-        let (verdict, said) =
-            (Verdict::of(&finished.stdout), String::from_utf8_lossy(&finished.stderr));
+        let (verdict, stderr) =
+            (Verdict::of(&finished.stdout), String::from_utf8_lossy(&finished.stderr).into());
         let proved = verdict == Some(Verdict::Proved) && finished.time <= *limit;
-        let complaint =
-            verdict.is_none().then(|| said.trim().trim_start_matches("termspace: ").into());
-        Ok((Side { proved, seconds: finished.time.as_secs_f64() }, complaint))
+        Ok(Finish {
+            side: Side { proved, seconds: finished.time.as_secs_f64() },
+            answered: verdict.is_some(),
+            stderr,
+        })
     }
 }
 
@@ -75,8 +83,12 @@ impl Trial<'_> {
         let heats: Vec<_> = heats.collect();
         progress.begin("comparing".into(), heats.len());
         let announce = |finish: Finish| {
-            finish.1.iter().for_each(|complaint| progress.warn(complaint));
-            progress.0.inc(1);
+            if finish.answered {
+                progress.pass_on(&finish.stderr);
+            } else {
+                progress.warn(finish.stderr.trim().trim_start_matches("termspace: "));
+            }
+            progress.bar.inc(1);
             finish
         };
         let finishes = match self.cluster {
@@ -100,15 +112,16 @@ impl Trial<'_> {
             }
         };
         ensure!(
-            finishes.iter().any(|finish| finish.1.is_none()),
+            finishes.iter().any(|finish| finish.answered),
             "the prover failed on every problem"
         );
         let pairs = self.problems.iter().zip(finishes.chunks(sides.len())).enumerate().map(
             |(number, (problem, finishes))| Pair {
                 problem: problem.path.clone(),
                 learned: learned.contains_key(&problem.key),
-                stock: earlier.map_or_else(|| finishes[1].0, |earlier| earlier.runs[number].stock),
-                guided: finishes[0].0,
+                stock: earlier
+                    .map_or_else(|| finishes[1].side, |earlier| earlier.runs[number].stock),
+                guided: finishes[0].side,
             },
         );
         Ok(Comparison::of(pairs.collect()))

@@ -74,7 +74,7 @@ impl<'a> Tutor<'a> {
     pub fn teach(&self, problems: &[Problem], progress: &Progress) -> anyhow::Result<()> {
         let turn = |problem: &Problem| {
             let due = self.history(problem).iter().all(|run| run.round != self.round);
-            if due { self.turn(problem, progress) } else { Ok(()) }.map(|()| progress.0.inc(1))
+            if due { self.turn(problem, progress) } else { Ok(()) }.map(|()| progress.bar.inc(1))
         };
         self.setting.in_parallel(problems, turn).map(drop)
     }
@@ -91,6 +91,7 @@ impl<'a> Tutor<'a> {
         for strategy in &strategies {
             let searched = attempt.search(strategy, *limit / strategies.len() as u32, left);
             let Ok(outcome) = searched.map_err(|error| progress.warn(error)) else { break };
+            progress.pass_on(&String::from_utf8_lossy(&outcome.stderr));
             left = left.saturating_sub(outcome.time);
             runs.push(Run {
                 problem: problem.key,

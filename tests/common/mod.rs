@@ -112,6 +112,13 @@ impl Scratch {
         self.path(name)
     }
 
+    /// A Bash script that can be run. Another process writes it, since a file that any of our children has open cannot be.
+    pub fn script(&self, name: &str, lines: &str) -> PathBuf {
+        let source = self.file("script", format!("#!/bin/bash\n{lines}\n"));
+        Command::new("install").arg(source).arg(self.path(name)).succeed();
+        self.path(name)
+    }
+
     /// A model of the made-up proofs with these numbers, stored in this order.
     pub fn model(&self, name: &str, proofs: impl IntoIterator<Item = usize>) -> PathBuf {
         let model = Model::create(&self.path(name)).unwrap();
@@ -232,7 +239,7 @@ impl Made {
     pub fn proof(&self) -> Proof {
         let mut session = Session::new(Default::default(), true);
         session.add_text(&self.problem).unwrap();
-        session.begin(&mut Vec::new()).unwrap();
+        session.begin(None).unwrap();
         session.add_text(&self.clauses).unwrap();
         session.into_proof(&Vec::from_iter(0..Self::CLAUSES), &self.used).unwrap().unwrap()
     }

@@ -7,6 +7,7 @@ with termspace.Client("/tmp/termspace.sock") as client:
 
 from __future__ import annotations
 
+import contextlib
 import os
 import socket
 from collections.abc import Iterable
@@ -53,7 +54,8 @@ class Client:
         self._socket.settimeout(timeout)
         self._replies = self._socket.makefile("rb")
         try:
-            self._socket.connect(address)
+            abstract = address.startswith("@") and not os.path.exists(address)
+            self._socket.connect("\0" + address[1:] if abstract else address)
         except OSError as error:
             self.close()
             raise Error(f"no daemon answers at {address}: {error}") from error
@@ -89,10 +91,15 @@ class Client:
     def _ask(self, request: object) -> Any:
         body = msgpack.packb(request)
         try:
-            self._socket.sendall(len(body).to_bytes(4, "big") + body)
-            [(kind, value)] = msgpack.unpackb(
-                self._read(int.from_bytes(self._read(4), "big"))
-            ).items()
+            # A daemon that has no room says so in text, and hangs up without reading.
+            with contextlib.suppress(BrokenPipeError):
+                self._socket.sendall(len(body).to_bytes(4, "big") + body)
+            header = self._read(4)
+            if header == b"% er":
+                raise Error(
+                    (header + self._replies.readline()).decode().removeprefix("% error").strip()
+                )
+            [(kind, value)] = msgpack.unpackb(self._read(int.from_bytes(header, "big"))).items()
             if kind == "error":
                 raise Error(value)
         except BaseException as error:

@@ -96,7 +96,6 @@ impl Precedents {
 }
 
 /// For each key, the sum of the votes of the ballots that have it.
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+bmi1", "x86_64+avx2+bmi1"))]
 fn count(ballots: &[(&[u32], u32)]) -> Table {
     let mut table = Draft::new(ballots.iter().map(|(keys, _)| keys.len()).sum());
     for &(keys, vote) in ballots {

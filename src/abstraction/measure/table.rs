@@ -1,8 +1,8 @@
 //! A read-only map from hashes to small numbers, whose look-up does not branch on hit or miss.
 
 use bytemuck::{Pod, Zeroable};
+use wide::u32x8;
 
-use super::lanes::from_fn;
 use crate::packed::Shared;
 
 const VALUE_BITS: u32 = 10;
@@ -36,15 +36,11 @@ fn home(key: u32, buckets: &[Bucket]) -> usize {
 fn entry(key: u32, buckets: &mut [Bucket]) -> &mut u32 {
     let mut bucket = home(key, buckets);
     loop {
-        // The least of these marks is the slot that fits, and finding it takes a few vector instructions.
-        let mark = |slot: usize| {
-            let entry = buckets[bucket].0[slot];
-            let fits = (entry == 0) | ((entry ^ key << VALUE_BITS) < 1 << VALUE_BITS);
-            if fits { slot as u32 } else { SLOTS as u32 }
-        };
-        let slot = from_fn::<_, SLOTS>(mark).into_iter().fold(u32::MAX, u32::min) as usize;
-        if slot < SLOTS {
-            return &mut buckets[bucket].0[slot];
+        let (entries, none) = (u32x8::from_array(buckets[bucket].0), u32x8::ZERO);
+        let same = ((entries ^ u32x8::splat(key << VALUE_BITS)) >> VALUE_BITS).simd_eq(none);
+        let places = (same | entries.simd_eq(none)).to_bitmask();
+        if places != 0 {
+            return &mut buckets[bucket].0[places.trailing_zeros() as usize % SLOTS];
         }
         bucket = (bucket + 1) % buckets.len();
     }

@@ -62,6 +62,8 @@ impl Store {
         if self.path.canonicalize()? == other.path.canonicalize()? {
             return Ok(0);
         }
+        // A damaged proof would stop every refit here too.
+        other.entries()?.iter().try_for_each(|entry| other.proof(entry.digest).map(drop))?;
         let source = other.path.display();
         let merged = self.write(|connection| {
             // One transaction, so that no run comes without its proofs.

@@ -130,7 +130,10 @@ impl Store {
 
     /// The proof with this digest, as far as it was kept.
     pub fn proof(&self, digest: u64) -> anyhow::Result<Proof> {
-        super::record::decode(&self.bodies(&[digest])?[0])
+        super::record::decode(&self.bodies(&[digest])?[0]).with_context(|| {
+            let store = self.path.display();
+            format!("proof {digest:016x} in {store} is damaged; `termspace forget` removes it")
+        })
     }
 
     /// Where the proof with this digest came from.

@@ -1,4 +1,5 @@
-//! The prover Vampire, unchanged. A guided search runs it behind `termspace bridge vampire`.
+//! The prover Vampire, unchanged. A guided search runs it behind `termspace bridge vampire`, so the running
+//! program must be `termspace`.
 
 mod build;
 
@@ -75,6 +76,9 @@ impl Driver for Vampire {
     }
 
     fn implied_status(&self, output: &[u8]) -> Option<&'static str> {
+        if find(output, b"Aborted by signal").is_some() {
+            return Some("Error");
+        }
         let reason = &output[find(output, b"% Termination reason: ")?..];
         let reason = reason.split(|&byte| byte == b'\n').next()?;
         Some(if find(reason, b"limit").is_some() { "ResourceOut" } else { "GaveUp" })
