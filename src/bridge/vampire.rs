@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use anyhow::Context;
 use rustix::process::{Pid, Signal, set_parent_process_death_signal};
@@ -32,22 +32,9 @@ pub fn run(
     watch: bool,
     mut out: impl Write,
 ) -> anyhow::Result<ExitStatus> {
-    let mut command = Command::new(binary);
-    command.args(["--show_passive", "on", "--proof_extra", "free"]);
-    command.args([if watch { "--show_active" } else { "--manual_cs" }, "on"]).args(arguments);
-    // SAFETY: the closure makes one system call.
-    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut vampire = spawned.with_context(|| format!("cannot run {}", binary.display()))?;
+    let mut vampire = start(binary, arguments, watch)?;
     let (mut picks, printed) =
         vampire.stdin.take().zip(vampire.stdout.take()).expect("both are piped");
-    // These only save time. Vampire flushes every line, and a batch process does not interrupt it for each.
-    let _ = rustix::pipe::fcntl_setpipe_size(&printed, PIPE);
-    // SAFETY: the parameters are valid.
-    unsafe {
-        libc::sched_setscheduler(0, libc::SCHED_BATCH, &libc::sched_param { sched_priority: 0 })
-    };
-
     let (mut guide, mut queue) = (Guide::new(socket), Queue::default());
     let (mut printed, mut line) = (BufReader::with_capacity(PIPE, printed), Vec::new());
     let (mut proof, mut last, mut selections) = (None::<Vec<Id>>, None, 0u64);
@@ -96,14 +83,29 @@ pub fn run(
         };
         // A private daemon keeps its client on one core, and the turns are quickest if Vampire is there too.
         if selected && selections.is_multiple_of(FOLLOW_EVERY) {
-            let _ = sched_getaffinity(None)
-                .and_then(|cores| sched_setaffinity(Some(Pid::from_child(&vampire)), &cores));
+            let _ = sched_setaffinity(Some(Pid::from_child(&vampire)), &sched_getaffinity(None)?);
         }
         selections += u64::from(selected);
         line.clear();
     }
     out.flush()?;
     Ok(vampire.wait()?)
+}
+
+fn start(binary: &Path, arguments: &[OsString], watch: bool) -> anyhow::Result<Child> {
+    let mut command = Command::new(binary);
+    command.args(["--show_passive", "on", "--proof_extra", "free"]);
+    command.args([if watch { "--show_active" } else { "--manual_cs" }, "on"]).args(arguments);
+    // SAFETY: the closure makes one system call.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
+    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let vampire = spawned.with_context(|| format!("cannot run {}", binary.display()))?;
+    // These only save time. Vampire flushes every line, and a batch process does not interrupt it for each.
+    let _ = vampire.stdout.as_ref().map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, PIPE));
+    let parameters = libc::sched_param { sched_priority: 0 };
+    // SAFETY: the parameters are valid.
+    unsafe { libc::sched_setscheduler(0, libc::SCHED_BATCH, &parameters) };
+    Ok(vampire)
 }
 
 /// A step that cannot be translated goes as it is, and the daemon's complaint names it.

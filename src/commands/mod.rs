@@ -6,6 +6,7 @@ mod bridge;
 mod check;
 mod classify;
 mod compare;
+mod drop_in;
 mod explain;
 mod generate;
 mod learn;

@@ -44,56 +44,43 @@ impl Slurm {
         progress: &Progress,
         mut collect: impl FnMut(&Path) -> anyhow::Result<T>,
     ) -> anyhow::Result<Vec<T>> {
+        let array = self.prepare(tasks)?;
+        let folders = Vec::from_iter((0..tasks.len()).map(|number| array.join(number.to_string())));
+        let log = |task: usize| fs::read_to_string(folders[task].join("log")).unwrap_or_default();
+        let open = || Vec::from_iter((0..tasks.len()).filter(|&task| !is_done(&folders[task])));
+        let mut left = open();
+        for attempt in 1..=ATTEMPTS {
+            let complaint = if left.is_empty() { break } else { self.submit(&array, &left)? };
+            left = open();
+            let Some(cause) = left.first().map(|&task| log(task) + &complaint) else { break };
+            let failure =
+                format!("{} of {} tasks failed: {}", left.len(), tasks.len(), cause.trim());
+            if attempt == ATTEMPTS {
+                // What can be taken now is then kept even if the next command differs.
+                folders.iter().for_each(|folder| drop(collect(folder)));
+                bail!("{failure}\nThe same command goes on from {}", array.display());
+            }
+            progress.warn(format!("{failure}; trying again"));
+        }
+        (0..tasks.len()).for_each(|task| progress.pass_on(&log(task)));
+        let results: Result<_, _> = folders.iter().map(PathBuf::as_path).map(collect).collect();
+        results.and_then(|results| Ok(fs::remove_dir_all(array).map(|()| results)?))
+    }
+
+    /// Makes the folder of an array, with the script and a folder for each task.
+    fn prepare(&self, tasks: &[Task]) -> anyhow::Result<PathBuf> {
         let plans: Vec<_> = tasks.iter().map(rmp_serde::to_vec).collect::<Result<_, _>>()?;
         let here = std::env::current_dir()?;
         let hash = xxh3_64(&[here.as_os_str().as_encoded_bytes(), &plans.concat()].concat());
         let array = here.join(&self.folder).join(format!("termspace-{hash:016x}"));
-        let folders = Vec::from_iter((0..tasks.len()).map(|number| array.join(number.to_string())));
-        for (folder, plan) in folders.iter().zip(plans) {
-            let written =
-                fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(PLAN), plan));
-            written.with_context(|| format!("cannot write to {}", folder.display()))?;
-        }
-        fs::write(array.join("job"), SCRIPT)?;
-        let log =
-            |number: usize| fs::read_to_string(folders[number].join("log")).unwrap_or_default();
-        let mut said = String::new();
-        for attempt in 0.. {
-            // Listing a folder makes a network file system show what other machines have just written.
-            let done = |folder| {
-                fs::read_dir(folder)
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .any(|file| file.file_name() == RESULT)
-            };
-            let open = Vec::from_iter((0..tasks.len()).filter(|&number| !done(&folders[number])));
-            let Some(&first) = open.first() else { break };
-            let failure = format!(
-                "{} of {} tasks failed: {}",
-                open.len(),
-                tasks.len(),
-                (log(first) + &said).trim()
-            );
-            match attempt {
-                0 => {}
-                ATTEMPTS => {
-                    // What can be taken now is then kept even if the next command differs.
-                    folders.iter().for_each(|folder| drop(collect(folder)));
-                    bail!(
-                        "{failure}\nThe others are kept in {}, for the same command to go on",
-                        array.display()
-                    )
-                }
-                _ => progress.warn(format!("{failure}; trying again")),
-            }
-            said = self.submit(&array, &open)?;
-        }
-        (0..tasks.len()).for_each(|number| progress.bar.suspend(|| eprint!("{}", log(number))));
-        let results =
-            folders.iter().map(PathBuf::as_path).map(collect).collect::<Result<_, _>>()?;
-        fs::remove_dir_all(array)?;
-        Ok(results)
+        let write = |(number, plan): (usize, _)| {
+            let folder = array.join(number.to_string());
+            fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(PLAN), plan))
+        };
+        let written = plans.iter().enumerate().try_for_each(write);
+        let written = written.and_then(|()| fs::write(array.join("job"), SCRIPT));
+        written.with_context(|| format!("cannot write to {}", array.display()))?;
+        Ok(array)
     }
 
     /// Waits until these tasks have ended, well or not. Returns any complaint of `sbatch`.
@@ -112,4 +99,9 @@ impl Slurm {
         guard.wait()?;
         Ok(String::from_utf8_lossy(&ended.context("cannot run sbatch")?.stderr).into())
     }
+}
+
+/// Listing the folder makes a network file system show what other machines have just written.
+fn is_done(task: &Path) -> bool {
+    fs::read_dir(task).is_ok_and(|files| files.flatten().any(|file| file.file_name() == RESULT))
 }
