@@ -133,11 +133,15 @@ fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
 fn prove_prints_status_and_proof_however_the_file_was_saved() {
     let scratch = Scratch::new();
     scratch.file("marked.ax", format!("\u{feff}{EASY}"));
+    scratch
+        .file("returns.ax", format!("cnf(z,axiom,z).\r% the rest\r{}", EASY.replace('\n', "\r")));
 
     for text in [
         EASY.into(),
         format!("\u{feff}% caf\u{e9}\r\n\r\n{}", EASY.replace('\n', "\r\n")),
         "include('marked.ax').".into(),
+        format!("cnf(z,axiom,z).\r% the rest\r{}", EASY.replace('\n', "\r")),
+        "include('returns.ax').".into(),
     ] {
         let output = prove(&scratch.file("-odd name;.p", text)).succeed();
         assert!(
@@ -146,10 +150,13 @@ fn prove_prints_status_and_proof_however_the_file_was_saved() {
             "{output}"
         );
     }
-    let piped = prove(Path::new("-"))
-        .stdin(std::fs::File::open(scratch.path("marked.ax")).unwrap())
-        .succeed();
-    assert!(piped.contains("SZS status Theorem"));
+    for file in ["marked.ax", "-odd name;.p"] {
+        let input = std::fs::File::open(scratch.path(file)).unwrap();
+        let piped = termspace("prove").current_dir(scratch.path("")).stdin(input).succeed();
+        assert!(piped.contains("SZS status Theorem"));
+    }
+    let proof = prove(&scratch.file("it's.p", EASY)).succeed();
+    termspace("check").arg(scratch.file("proof.p", proof)).succeed();
 }
 
 #[test]
@@ -290,19 +297,15 @@ fn a_problem_may_come_through_a_pipe() {
     eprover();
     let shell = |line: &str| {
         let mut bash = Command::new("bash");
-        bash.args(["-c", line, env!("CARGO_BIN_EXE_termspace")]).args([
-            &problem,
-            &clause,
-            &scratch.path(""),
-        ]);
+        bash.args(["-c", line, env!("CARGO_BIN_EXE_termspace")]).args([&problem, &clause]);
         bash.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR")).succeed()
     };
 
     assert!(shell(r#""$0" prove <(cat "$1")"#).contains("SZS status Theorem"));
     assert!(shell(r#""$0" prove /dev/stdin <"$1""#).contains("SZS status Theorem"));
     assert_eq!(
-        shell(r#""$0" score "$2" --model "$3" --problem <(cat "$1")"#),
-        shell(r#""$0" score "$2" --model "$3" --problem "$1""#)
+        shell(r#""$0" score "$2" --problem <(cat "$1")"#),
+        shell(r#""$0" score "$2" --problem "$1""#)
     );
 }
 
@@ -358,7 +361,9 @@ fn a_command_line_for_e_works_after_two_dashes() {
     );
     assert!(as_e().arg("--version").succeed().starts_with("E "));
     assert!(as_e().arg("mistyped.p").run().stderr.contains("mistyped.p"));
-    assert_eq!(termspace("prove").run().code, Some(2));
+    assert!(as_e().run().stderr.contains("has no formulae"));
+    assert!(as_e().arg("--soft-cpu-limit=5").arg(&easy).succeed().contains("SZS status Theorem"));
+    assert!(as_e().arg("--output-file=out").arg(&easy).run().stderr.contains("redirect"));
 }
 
 #[test]
@@ -379,4 +384,41 @@ fn unit_equations_get_strategies_of_their_own() {
     let runs = stored_runs(&scratch.path("model"), "e");
     assert_eq!(runs.len(), 10);
     assert!(runs.iter().all(|run| run.strategy.starts_with("unit-") == (run.problem == unit)));
+}
+
+#[test]
+fn a_strategy_that_crashes_or_is_refused_is_named_and_the_schedule_goes_on() {
+    let scratch = Scratch::new();
+    let lines = r#"case "$*" in
+        *--auto*) echo '# SZS status GaveUp' ;;
+        *-Garity*) kill -SEGV $$ ;;
+        *-Ginvfreqconjmax*) exit 3 ;;
+        *) exec "$E" "$@" ;;
+    esac"#;
+    let mut command = prove(&scratch.file("easy.p", EASY));
+
+    let ran =
+        command.option("--prover-path", scratch.script("fragile", lines)).env("E", eprover()).run();
+
+    assert!(ran.stdout.contains("SZS status Theorem"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("crashed under the strategy negative"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("strategy unique-split: "), "{}", ran.stderr);
+}
+
+#[test]
+fn a_comparison_survives_a_stale_link_and_a_name_that_is_not_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let scratch = Scratch::new();
+    std::fs::write(scratch.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9.p")), EASY).unwrap();
+    std::os::unix::fs::symlink("gone", scratch.path("latest")).unwrap();
+    eprover();
+    let compare = || {
+        let mut command = termspace("compare");
+        command.arg(scratch.path(""));
+        command
+    };
+
+    assert_eq!(compare().arg("--json").json()["guided"], 1);
+    assert_eq!(compare().args(["--report", "nowhere/report.html"]).run().code, Some(2));
+    assert!(compare().option("--model", scratch.path("")).run().stderr.contains("is no model"));
 }

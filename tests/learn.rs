@@ -32,7 +32,7 @@ fn whole_logs_are_learned_once_and_the_others_are_skipped_with_a_reason() {
     );
     let once = status();
     assert_ne!(once["proofs"], 0);
-    learn();
+    assert!(lines[0]["new"] == true && json_lines(&learn())[0]["new"] == false);
     assert_eq!(status(), once);
 }
 
@@ -95,4 +95,52 @@ fn a_mistyped_path_is_named_with_the_cause() {
     let ran = termspace("learn").args(["nowhere", "--model", "unmade"]).run();
 
     assert!(ran.code == Some(1) && ran.stderr.contains("nowhere: No such file"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_log_is_never_filed_under_another_problem() {
+    let scratch = Scratch::new();
+    let problem = std::fs::read(fixture("logs/relay.p")).unwrap();
+    for folder in ["problems/a", "problems/b"] {
+        std::fs::create_dir_all(scratch.path(folder)).unwrap();
+    }
+    for name in ["set1.p", "a/twin.p", "b/twin.p"] {
+        scratch.file(&format!("problems/{name}"), &problem);
+    }
+    scratch.file("problems/other.p", EASY);
+    // The log has its own initial clauses, so no prover is needed.
+    let learn = |name: &str| {
+        let log = scratch.file(name, std::fs::read(fixture("logs/e26-tstp.log")).unwrap());
+        let mut command = termspace("learn");
+        command
+            .arg(log)
+            .option("--model", scratch.path("model"))
+            .env("XDG_DATA_HOME", scratch.path(""));
+        command.option("--problem", scratch.path("problems")).run().stdout
+    };
+
+    assert!(learn("e.set1.log").contains("learned from 1"));
+    assert!(learn("set10.log").contains("no problem in"));
+    assert!(learn("twin.log").contains("fits both"));
+    assert!(learn("other.log").contains("do not occur in"));
+}
+
+#[test]
+fn a_file_that_hides_its_log_is_skipped_with_the_cause() {
+    let scratch = Scratch::new();
+    let log = std::fs::read_to_string(fixture("logs/e26-training.log")).unwrap();
+    let wide = Vec::from_iter(format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes));
+
+    for (contents, cause) in [
+        (log.repeat(2).into_bytes(), "several runs"),
+        (log.replace('\n', "\r").into_bytes(), "carriage return"),
+        (wide, "UTF-16"),
+        (b"\xfd7zXZ\0".into(), "compressed"),
+    ] {
+        let ran = termspace("learn")
+            .arg(scratch.file("log", contents))
+            .option("--model", scratch.path("model"))
+            .run();
+        assert!(ran.stdout.contains(cause), "{}", ran.stdout);
+    }
 }

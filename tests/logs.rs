@@ -355,8 +355,7 @@ fn every_sample_log_gives_the_counts_in_its_table() {
         if let Some(positives) = count(&["Pos", "Positive", "Given in proof"]) {
             assert_eq!(log.positives, positives, "{file}");
         }
-        // SPASS selects clauses of the proof again after it backtracks, and they count once.
-        if !file.contains("/proof.") && !file.starts_with("spass") {
+        if !file.contains("/proof.") {
             assert_eq!(Some(log.positives + log.negatives), count(&["Active", "Given"]), "{file}");
         }
     }

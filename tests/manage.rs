@@ -137,3 +137,42 @@ fn a_damaged_proof_is_named_and_never_merged() {
     assert_eq!(ids(&good).len(), 3);
     termspace("forget").arg(id).option("--model", &bad).succeed();
 }
+
+#[test]
+fn a_source_names_the_same_proofs_from_any_folder() {
+    let scratch = Scratch::new();
+    let model = scratch.path("model");
+    termspace("learn")
+        .current_dir(fixture(""))
+        .arg("logs/spass.log")
+        .option("--model", &model)
+        .succeed();
+    let forget = |which: &Path| {
+        termspace("forget")
+            .current_dir(scratch.path(""))
+            .arg(which)
+            .option("--model", &model)
+            .run()
+            .code
+    };
+
+    assert_eq!([forget(&scratch.path("")), forget("logs".as_ref())], [Some(1); 2]);
+    assert_eq!(forget(&fixture("logs")), Some(0));
+}
+
+#[test]
+fn gaps_in_the_numbers_of_variables_do_not_reach_the_learner() {
+    use termspace::logic::{Facts, Label, Literal, Proof, Variable, show_clause};
+    use termspace::model::{ProblemKey, Record};
+    let mut proof = Proof { labels: vec![Label::Positive], ..Proof::default() };
+    let symbol = proof.search.bank.signature.intern("p", 2);
+    let left = proof.search.bank.apply(symbol, &[Variable(19).into(), Variable(20).into()]);
+    proof.search.push(&[Literal { positive: true, left, right: None }], Facts::default());
+    let (scratch, record) = (Scratch::new(), Record::new(&proof, ProblemKey(1)).unwrap());
+    let mut store = Model::create(&scratch.path("")).unwrap().store().unwrap();
+
+    store.add(&record, "").unwrap();
+
+    let search = store.proof(record.digest).unwrap().search;
+    assert_eq!(show_clause(&search.bank, search.clause(0)).to_string(), "p(X0,X1)");
+}

@@ -61,15 +61,6 @@ fn unmapped_examples_get_the_prior() {
 }
 
 #[test]
-fn pruning_forgets_rare_cells_but_not_the_prior() {
-    let mut table = table(2, &[(1, 0), (2, 0), (2, 1)]);
-    table.prune(2);
-
-    assert_eq!(table.iter().collect::<Vec<_>>(), [(mix(0, 2), &[1, 1][..])]);
-    assert_eq!(table.totals(), [2, 1]);
-}
-
-#[test]
 fn damaged_counts_do_not_load() {
     let stored = rmp_serde::to_vec(&([1, 1], Bytes::new(&[0; 8]), Bytes::new(&[0; 4]))).unwrap();
 

@@ -51,7 +51,7 @@ fn check_and_score_say_the_same_in_json() {
         (scratch.file("good.p", r#"cnf('a "b\\', axiom, p)."#), scratch.file("bad.p", "cnf("));
     let score = || {
         let mut command = termspace("score");
-        command.arg(&good).option("--model", scratch.path(""));
+        command.arg(&good);
         command
     };
 
@@ -85,4 +85,14 @@ fn a_missing_compiler_gets_the_command_that_mends_it() {
             .contains("apt-get install build-essential")
     );
     assert!(setup().run().stderr.contains("apt-get install build-essential dpkg-dev"));
+}
+
+#[test]
+fn score_and_explain_both_refuse_a_problem_that_never_ends() {
+    let scratch = Scratch::new();
+    let file = scratch.file("open.p", "% begin problem\ncnf(a, axiom, p).\n");
+
+    for command in ["score", "explain"] {
+        assert!(termspace(command).arg(&file).run().stderr.contains("has no `% end problem`"));
+    }
 }

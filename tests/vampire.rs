@@ -77,6 +77,15 @@ fn every_strategy_proves_a_theorem_and_none_a_satisfiable_problem() {
 }
 
 #[test]
+fn lookahead_selection_does_not_crash_in_our_build() {
+    let mut prove = with_vampire("prove", &fixture("logs/relay.p"));
+
+    let ran = prove.args(["--", "-sa", "discount", "-s", "1011"]).run();
+
+    assert_eq!((ran.code, &*ran.stderr), (Some(0), ""));
+}
+
+#[test]
 fn includes_beside_the_problem_and_a_byte_order_mark_are_read() {
     let scratch = Scratch::new();
     scratch.file("easy.ax", format!("\u{feff}{}", EASY.replace('\n', "\r\n")));

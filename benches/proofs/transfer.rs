@@ -71,7 +71,7 @@ pub fn strangers(lab: &Lab, course: Course) -> Result<()> {
     let (stock, mut known) = (baseline(lab, course)?, BTreeSet::new());
     let (mut problems, open): (Vec<_>, Vec<_>) =
         stock.keys().cloned().partition(|problem| stock[problem].proved);
-    problems.extend(open.iter().step_by(open.len().div_ceil(40)).cloned());
+    problems.extend(open.iter().step_by(open.len().div_ceil(40).max(1)).cloned());
     let five = pruned(lab, course, &format!("{}-five", course.corpus), |entry| {
         known.len() < 5 && known.insert(entry.problem)
     })?;
@@ -152,6 +152,7 @@ pub fn logs(lab: &Lab, course: Course) -> Result<()> {
         }
         let learned =
             termspace("learn").arg(logs.path()).arg("--model").arg(model.folder()).output()?;
+        ensure!(learned.status.success(), "no log was learned from");
         println!("{}", String::from_utf8_lossy(&learned.stdout).lines().last().unwrap_or_default());
         Ok(())
     })?;

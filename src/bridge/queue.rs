@@ -19,6 +19,8 @@ pub struct Queue {
     by_score: BinaryHeap<Reverse<(i32, usize)>>,
     by_length: BinaryHeap<Reverse<(usize, usize)>>,
     approved: VecDeque<usize>,
+    /// Those beyond the cutoff.
+    withheld: Vec<usize>,
     all: VecDeque<usize>,
     picks: u64,
     own_picks: u64,
@@ -42,16 +44,21 @@ impl Queue {
     /// Takes out the next clause, and marks it as selected.
     pub fn pick(&mut self, guide: &mut Guide) -> Option<usize> {
         guide.score();
+        let settled = self.withheld.len();
         for number in self.arrived.drain(..) {
             let clause = guide.clauses[number];
             // Floats order as these integers do.
             let bits = clause.score.to_bits() as i32;
             self.by_score.push(Reverse((if bits < 0 { bits ^ i32::MAX } else { bits }, number)));
             self.all.push_back(number);
-            if clause.score <= guide.advice.cutoff {
-                self.by_length.push(Reverse((clause.length, number)));
-                self.approved.push_back(number);
-            }
+            self.withheld.push(number);
+        }
+        // The cutoff changes only when the daemon is lost, and then there is none.
+        let settled = if guide.advice.cutoff.is_finite() { settled } else { 0 };
+        let within = |&mut number: &mut usize| guide.clauses[number].score <= guide.advice.cutoff;
+        for number in self.withheld.extract_if(settled.., within) {
+            self.by_length.push(Reverse((guide.clauses[number].length, number)));
+            self.approved.push_back(number);
         }
         let mut take = |order: &mut dyn FnMut() -> Option<usize>| {
             std::iter::from_fn(order).find(|&number| std::mem::take(&mut self.waiting[number]))
@@ -99,5 +106,22 @@ mod tests {
         picks.extend(std::iter::from_fn(|| queue.pick(&mut guide)));
         picks.sort_unstable();
         assert_eq!(picks, Vec::from_iter(0..=OLDEST_EVERY as usize));
+    }
+
+    #[test]
+    fn withheld_clauses_are_let_in_once_the_daemon_is_lost() {
+        let (mut guide, mut queue) = (Guide::new(Path::new("")), Queue::default());
+        guide.score();
+        guide.advice = Advice { share: 0.0, cutoff: 10.0 };
+        for (id, length) in [(0, 1000), (1, 1), (2, 2)] {
+            queue.insert(guide.number(id, || (String::new(), length)));
+        }
+        assert_eq!([(); 2].map(|()| queue.pick(&mut guide)), [Some(1), Some(2)]);
+
+        guide.advice = Advice::IGNORE;
+        queue.insert(guide.number(3, || (String::new(), 1)));
+        queue.insert(guide.number(4, || (String::new(), 1)));
+
+        assert_eq!([(); 2].map(|()| queue.pick(&mut guide)), [Some(3), Some(0)]);
     }
 }

@@ -37,7 +37,9 @@ pub fn run(
         vampire.stdin.take().zip(vampire.stdout.take()).expect("both are piped");
     let (mut guide, mut queue) = (Guide::new(socket), Queue::default());
     let (mut printed, mut line) = (BufReader::with_capacity(PIPE, printed), Vec::new());
-    let (mut proof, mut last, mut selections) = (None::<Vec<Id>>, None, 0u64);
+    let mut proof: Option<Vec<Id>> = None;
+    let mut last = None;
+    let mut selections = 0u64;
     while printed.read_until(b'\n', &mut line)? > 0 {
         let selected = match search_line(line.trim_ascii_end()) {
             Some(("passive", id, step)) => {

@@ -9,7 +9,6 @@ use crate::logic::{Bank, Term};
 #[derive(Debug)]
 pub struct Classifier<'a> {
     training: Training<'a>,
-    learner: Learner,
     model: Model,
 }
 
@@ -27,12 +26,7 @@ impl<'a> Classifier<'a> {
     }
 
     fn learn(training: Training<'a>, learner: Learner) -> Self {
-        Self { model: training.fit(learner, &training.rows), training, learner }
-    }
-
-    /// The chosen learner.
-    pub fn learner(&self) -> Learner {
-        self.learner
+        Self { model: training.fit(learner, &training.rows), training }
     }
 
     /// The class of each term. A call reads the whole bank, so ask for many terms at once.

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::syntax::check_file;
 
@@ -18,6 +18,13 @@ pub struct Arguments {
     /// Print a line of JSON for each file, with its formulae and its errors
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    file: String,
+    formulae: Option<u64>,
+    errors: Vec<String>,
 }
 
 impl Arguments {
@@ -34,8 +41,12 @@ impl Arguments {
             let checked = check_file(file, |error| complain(error.to_string()));
             let count = checked.or_else(|error| complain(error.to_string()).map(|()| 0))?;
             if self.json {
-                let line = json!({"file": file.to_string_lossy(), "formulae": sound.then_some(count), "errors": listed});
-                writeln!(out, "{line}")?;
+                let (file, formulae) = (file.to_string_lossy().into(), sound.then_some(count));
+                writeln!(
+                    out,
+                    "{}",
+                    serde_json::to_string(&Report { file, formulae, errors: listed })?
+                )?;
             } else if sound {
                 writeln!(out, "{}: {count} formulae", file.display())?;
             }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::options::Campaign;
+use super::options::{Campaign, destination};
 use super::{exit_code, print_json, progress_bar};
 use crate::model::Model;
 use crate::report::{Report, Sides};
@@ -20,7 +20,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
     /// Also write an HTML report
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = destination)]
     report: Option<PathBuf>,
     /// Print JSON, with every run
     #[arg(long)]
@@ -34,9 +34,10 @@ impl Arguments {
         let model = self.model.as_deref();
         // A damaged model fails here, or is mended here, and not in every run.
         let status = self.campaign.builtin.status(model)?;
-        let (setting, cluster) = (self.campaign.setting(model)?, self.campaign.cluster());
-        let ((problems, all_read), limit) =
-            (self.campaign.problems()?, setting.limit.as_secs_f64());
+        let setting = self.campaign.setting(model)?;
+        let limit = setting.limit.as_secs_f64();
+        let (problems, all_read) = self.campaign.problems()?;
+        let cluster = self.campaign.cluster();
         let trial = Trial { setting: &setting, problems: &problems, cluster: cluster.as_ref() };
         let comparison = trial.run(None, &Progress::new(progress_bar(problems.len())))?;
         if self.json {
@@ -46,8 +47,7 @@ impl Arguments {
         }
         warn_if_learned(&comparison);
         if let Some(path) = &self.report {
-            let store =
-                model.map(|model| Model::open(model)?.existing_store()).transpose()?.flatten();
+            let store = Model::store_at(model)?;
             let runs = store.map(|store| store.runs(setting.prover.kind.name())).transpose()?;
             let name =
                 model.map_or("The built-in model".into(), |model| model.display().to_string());

@@ -20,9 +20,9 @@ use crate::syntax::Event;
 pub struct Arguments {
     #[command(flatten)]
     query: Query,
-    /// The model's folder
+    /// The model's folder [default: the built-in model]
     #[arg(long, value_name = "DIR")]
-    model: PathBuf,
+    model: Option<PathBuf>,
     /// Print a line of JSON for each clause
     #[arg(long)]
     json: bool,
@@ -39,8 +39,8 @@ struct Named {
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let oracle = Arc::new(self.builtin.oracle(Some(&self.model))?);
-        let store = Model::open(&self.model)?.existing_store()?;
+        let oracle = Arc::new(self.builtin.oracle(self.model.as_deref())?);
+        let store = Model::store_at(self.model.as_deref())?;
         let report = |session: &Session, names: &mut Vec<String>| {
             let explanations = if names.is_empty() {
                 Vec::new()
@@ -76,6 +76,7 @@ impl Arguments {
             all_well &= taken.map_err(|error| eprintln!("{error}")).is_ok();
             Ok(())
         })?;
+        session.check_begun()?;
         report(&session, &mut names)?;
         Ok(exit_code(all_well))
     }

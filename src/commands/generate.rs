@@ -25,9 +25,7 @@ enum File {
 
 /// Print shell completions, the manual page or a systemd unit
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  termspace generate bash > ~/.local/share/bash-completion/completions/termspace"
-)]
+#[command(after_help = "Example:\n  termspace generate bash >> ~/.bash_completion")]
 pub struct Arguments {
     /// What to print
     #[arg(value_enum)]
@@ -52,6 +50,7 @@ impl Arguments {
                     section(&page, &mut text)?;
                 }
                 describe_commands(&cli, &mut text)?;
+                text.extend(include_bytes!("closing.man"));
             }
             File::Systemd => {
                 // Within quotes, systemd gives a meaning to these.
@@ -70,7 +69,6 @@ fn describe_commands(parent: &Command, text: &mut Vec<u8>) -> io::Result<()> {
     for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
         let (page, mut own) = (Man::new(command.clone()), Vec::new());
         for section in [
-            Man::render_synopsis_section,
             Man::render_description_section,
             Man::render_options_section,
             Man::render_extra_section,
@@ -78,6 +76,8 @@ fn describe_commands(parent: &Command, text: &mut Vec<u8>) -> io::Result<()> {
             section(&page, &mut own)?;
         }
         writeln!(text, ".SH {}", command.get_bin_name().unwrap_or_default().to_uppercase())?;
+        let usage = command.clone().render_usage().to_string();
+        writeln!(text, "{}", usage.replace('-', r"\-"))?;
         for line in String::from_utf8_lossy(&own).lines() {
             writeln!(text, "{}", if line.starts_with(".SH ") { ".PP" } else { line })?;
         }

@@ -7,10 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::logs::{self, Identity};
-use crate::model::{Entry, Model};
+use crate::model::{Entry, Model, source_of};
 use crate::prover::{Problem, Schedule};
 
 /// Some proofs of a model.
@@ -28,21 +28,17 @@ fn id(number: u64) -> String {
     format!("{number:016x}")
 }
 
-/// Whether `source` is `path` or lies under it, where a relative one of the two starts here.
-fn is_under(source: &str, path: &Path) -> bool {
-    if matches!(source, "socket" | "-") {
-        return path == Path::new(source);
-    }
+/// Whether `source` is `path` or lies under it.
+fn is_under(source: &Path, path: &Path) -> bool {
     // `.` and `/` would fit every proof, and are too easily typed.
     let named = path.components().any(|part| matches!(part, Component::Normal(_)));
-    let (source, path) = (std::path::absolute(source), std::path::absolute(path));
-    named && source.ok().zip(path.ok()).is_some_and(|(source, path)| source.starts_with(path))
+    named && (source.starts_with(path) || source.starts_with(source_of(path)))
 }
 
 impl Selection {
     /// All proofs, if none is named. A name that fits none is an error.
     fn entries(&self) -> anyhow::Result<Vec<Entry>> {
-        let store = Model::open(&self.model)?.existing_store()?;
+        let store = Model::store_at(Some(&self.model))?;
         let all = store.map(|store| store.entries()).transpose()?.unwrap_or_default();
         let mut chosen = BTreeMap::new();
         for which in &self.which {
@@ -59,7 +55,7 @@ impl Selection {
             let fits = |(_, entry): &(_, &Entry)| {
                 number.is_some_and(|number| [entry.digest, entry.problem.0].contains(&number))
                     || key == Some(entry.problem)
-                    || is_under(&entry.source, which)
+                    || is_under(entry.source.as_ref(), which)
             };
             let mut fitting = all.iter().enumerate().filter(fits).peekable();
             ensure!(
@@ -85,6 +81,15 @@ pub struct List {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Row {
+    proof: String,
+    problem: String,
+    positives: u32,
+    examples: u32,
+    source: String,
+}
+
 impl List {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (entries, mut out) = (self.selection.entries()?, BufWriter::new(io::stdout()));
@@ -94,8 +99,8 @@ impl List {
         for Entry { digest, problem, positives, examples, source } in entries {
             let (proof, problem) = (id(digest), id(problem.0));
             if self.json {
-                let line = json!({"proof": proof, "problem": problem, "positives": positives, "examples": examples, "source": source});
-                writeln!(out, "{line}")?;
+                let row = Row { proof, problem, positives, examples, source };
+                writeln!(out, "{}", serde_json::to_string(&row)?)?;
             } else {
                 writeln!(
                     out,
@@ -146,7 +151,7 @@ impl Export {
         let entries = self.selection.entries()?;
         fs::create_dir_all(&self.to)
             .with_context(|| format!("cannot make {}", self.to.display()))?;
-        if let Some(store) = Model::open(&self.selection.model)?.existing_store()? {
+        if let Some(store) = Model::store_at(Some(&self.selection.model))? {
             for entry in &entries {
                 let (proof, path) =
                     (store.proof(entry.digest)?, self.to.join(id(entry.digest) + ".p"));
@@ -181,8 +186,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let open = |folder: &PathBuf| {
-            Model::open(folder)?
-                .existing_store()?
+            Model::store_at(Some(folder))?
                 .with_context(|| format!("{} holds no proofs", folder.display()))
         };
         let others: Vec<_> = self.others.iter().map(open).collect::<Result<_, _>>()?;

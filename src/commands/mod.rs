@@ -13,6 +13,7 @@ mod learn;
 mod manage;
 mod options;
 mod prove;
+mod proved;
 mod query;
 mod score;
 mod serve;
@@ -67,16 +68,11 @@ enum Command {
 impl Cli {
     /// Runs the command.
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let usual = if matches!(self.command, Command::Serve(_)) {
-            LevelFilter::INFO
-        } else {
-            LevelFilter::WARN
-        };
-        tracing_subscriber::fmt()
-            .with_writer(std::io::stderr)
-            .with_target(false)
-            .with_max_level(self.log.unwrap_or(usual))
-            .init();
+        let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+        match self.command {
+            Command::Serve(_) => log.with_max_level(self.log.unwrap_or(LevelFilter::INFO)).init(),
+            _ => log.with_max_level(self.log.unwrap_or(LevelFilter::WARN)).without_time().init(),
+        }
         match self.command {
             Command::Setup(arguments) => arguments.run(),
             Command::Prove(arguments) => arguments.run(),

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 
 use crate::model::{Model, Oracle, Status};
 use crate::prover::{Kind, Problem, Prover};
@@ -22,13 +22,20 @@ pub struct ProverOptions {
     /// Use this binary in place of the one that `setup` built
     #[arg(long, value_name = "FILE")]
     prover_path: Option<PathBuf>,
-    /// Options for the prover. With one that picks a strategy, such as --auto-schedule, only that strategy runs
+    /// Options for the prover. With one that picks a strategy, such as --auto, only that strategy runs
     #[arg(last = true, value_name = "PROVER_OPTIONS")]
     pub options: Vec<OsString>,
 }
 
 impl ProverOptions {
     pub fn prover(&self) -> anyhow::Result<Prover> {
+        let redirects = |option: &OsString| {
+            option == "-o" || option.as_encoded_bytes().starts_with(b"--output-file")
+        };
+        ensure!(
+            !self.options.iter().any(redirects),
+            "termspace must see the prover's output; redirect standard output in place of --output-file"
+        );
         let path = binary(self.prover, self.prover_path.as_deref())?;
         Ok(Prover { kind: self.prover, path, options: self.options.clone() })
     }
@@ -36,7 +43,11 @@ impl ProverOptions {
 
 /// The binary at `path`, or else the one that `setup` built. A bare name that is no file here is sought on the PATH.
 pub fn binary(kind: Kind, path: Option<&Path>) -> anyhow::Result<PathBuf> {
-    let Some(path) = path else { return kind.installed() };
+    let Some(path) = path else {
+        return kind
+            .installed()
+            .map_err(|error| anyhow!("{error}, or name a binary with --prover-path"));
+    };
     ensure!(
         path.is_file() || path.components().count() == 1,
         "there is no prover at {}",
@@ -48,6 +59,13 @@ pub fn binary(kind: Kind, path: Option<&Path>) -> anyhow::Result<PathBuf> {
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=1e7).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 10000000")
+}
+
+/// A file that is written only after a long run, by when a mistake would be costly.
+pub fn destination(text: &str) -> Result<PathBuf, &'static str> {
+    let path = Path::new(".").join(text);
+    let fits = !path.is_dir() && path.parent().is_some_and(Path::is_dir);
+    fits.then(|| text.into()).ok_or("expected a file in a folder that exists")
 }
 
 #[derive(clap::Args)]
@@ -77,7 +95,7 @@ impl Builtin {
 /// command at its end.
 #[derive(clap::Args)]
 pub struct Campaign {
-    /// TPTP problems, or folders of them
+    /// TPTP problems, or folders of .p and .tptp files
     #[arg(required = true, value_name = "PROBLEM_OR_DIR")]
     paths: Vec<PathBuf>,
     /// Provers at once, on each machine [default: one for each core]
@@ -131,9 +149,9 @@ impl Campaign {
 
 /// A model, or the daemon that serves one.
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
+#[group(multiple = false)]
 pub struct Source {
-    /// The model's folder
+    /// The model's folder [default: the built-in model]
     #[arg(long, value_name = "DIR")]
     pub model: Option<PathBuf>,
     /// The socket of a running daemon

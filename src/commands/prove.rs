@@ -1,9 +1,11 @@
 //! `termspace prove`.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
+
+use anyhow::ensure;
 
 use super::options::{Builtin, ProverOptions};
 use super::{drop_in, exit_code};
@@ -21,7 +23,6 @@ const USUAL_LIMIT: Duration = Duration::from_secs(10);
 )]
 pub struct Arguments {
     /// A TPTP problem, or - for standard input [default: the file among the prover's options, or standard input]
-    #[arg(required_unless_present = "options")]
     problem: Option<PathBuf>,
     /// The model's folder, which is left unchanged [default: the built-in model]
     #[arg(long, value_name = "DIR")]
@@ -46,6 +47,10 @@ impl Arguments {
             return Ok(exit_code(status.success()));
         }
         let path = self.problem.unwrap_or_else(|| drop_in::take_problem(&mut prover.options));
+        ensure!(
+            path != Path::new("-") || !io::stdin().is_terminal(),
+            "name a problem, or pipe one in"
+        );
         let limit = self.prover.time.or_else(|| drop_in::cpu_limit(&prover.options));
         let (problem, limit) = (Problem::read(&path)?, limit.unwrap_or(USUAL_LIMIT));
 

@@ -1,22 +1,15 @@
 //! `termspace score`.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::net::Shutdown;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{bail, ensure};
-
 use super::exit_code;
 use super::options::{Builtin, Source};
 use super::query::Query;
-use crate::daemon::{Client, Transcript};
-use crate::logic::Bank;
-use crate::syntax::{ClauseBuilder, Event};
-
-/// The most clauses on their way. More than fit in the buffer of the request.
-const UNANSWERED: usize = 1 << 14;
+use crate::daemon::{Questions, Transcript, relay};
+use crate::syntax::Error;
 
 /// Print a line for each clause: name, tab, score. Lower is selected sooner
 #[derive(clap::Args)]
@@ -60,7 +53,7 @@ impl Arguments {
         Ok(())
     }
 
-    fn compute(&self, mut report: impl FnMut(crate::syntax::Error)) -> anyhow::Result<()> {
+    fn compute(&self, mut report: impl FnMut(Error)) -> anyhow::Result<()> {
         let oracle = Arc::new(self.builtin.oracle(self.source.model.as_deref())?);
         let oracle = || oracle.clone();
         let (mut transcript, mut out) = (Transcript::new(&oracle), BufWriter::new(io::stdout()));
@@ -78,72 +71,13 @@ impl Arguments {
         finished
     }
 
-    /// Bad statements are found here and not by the daemon, which does not know their files and lines.
-    fn ask(
-        &self,
-        socket: &Path,
-        mut report: impl FnMut(crate::syntax::Error) + Send,
-    ) -> anyhow::Result<()> {
-        let stream = Client::dial(socket)?;
-        // The daemon drops a client with too many unread answers, as ours would be while a pager waits.
-        let (questions, answers) = std::sync::mpsc::sync_channel(UNANSWERED);
-        let send = || {
-            let (mut request, mut builder, mut bank) = (
-                BufWriter::with_capacity(1 << 16, &stream),
-                ClauseBuilder::default(),
-                Bank::default(),
-            );
-            let (empty, mut in_problem, mut asked) = (bank.mark(), false, 0);
-            self.query.read(|event| {
-                match event {
-                    Ok(Event::Statement(statement)) if statement.is_type() => {}
-                    Ok(Event::Statement(statement)) => match builder.build(&statement, &mut bank) {
-                        Ok(_) => {
-                            if !in_problem {
-                                questions.send(())?;
-                                asked += 1;
-                            }
-                            request.write_all(statement.text())?;
-                        }
-                        Err(error) => report(error),
-                    },
-                    Ok(Event::Include(include)) => report(crate::daemon::refuse(&include)),
-                    Ok(marker) => {
-                        in_problem = matches!(marker, Event::BeginProblem);
-                        write!(
-                            request,
-                            "\n% {} problem\n",
-                            if in_problem { "begin" } else { "end" }
-                        )?;
-                    }
-                    Err(error) => report(error),
-                }
-                bank.rewind(empty);
-                Ok(())
-            })?;
-            request.flush()?;
-            anyhow::Ok(asked)
+    fn ask(&self, socket: &Path, mut report: impl FnMut(Error) + Send) -> anyhow::Result<()> {
+        let mut out = BufWriter::new(io::stdout());
+        let ask = |questions: &mut Questions| {
+            self.query
+                .read(|event| questions.take(event).map(|taken| taken.unwrap_or_else(&mut report)))
         };
-        let receive = || {
-            let (mut out, mut answered, answers) = (BufWriter::new(io::stdout()), 0, answers);
-            for line in BufReader::with_capacity(1 << 16, &stream).lines() {
-                let line = line? + "\n";
-                if let Some(error) = line.strip_prefix("% error ") {
-                    bail!("the daemon says: {}", error.trim_end());
-                }
-                self.print(&mut out, line.as_bytes())?;
-                let _ = answers.try_recv();
-                answered += 1;
-            }
-            out.flush()?;
-            Ok(answered)
-        };
-        let (asked, answered) = std::thread::scope(|scope| {
-            let sender = scope.spawn(|| ({ send }(), stream.shutdown(Shutdown::Write)).0);
-            let answered = (receive(), stream.shutdown(Shutdown::Both)).0;
-            (sender.join().expect("the sender does not panic"), answered)
-        });
-        ensure!(answered? == asked?, "the daemon hung up before it had answered every clause");
-        Ok(())
+        relay(socket, ask, |line| self.print(&mut out, line))?;
+        Ok(out.flush()?)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -13,7 +14,7 @@ use crate::model::Model;
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  termspace serve --model model --socket /tmp/termspace.sock &\n  \
-                        TERMSPACE_SOCKET=/tmp/termspace.sock \"$(termspace setup e)\" --auto problem.p"
+                        TERMSPACE_SOCKET=/tmp/termspace.sock ~/.local/share/termspace/eprover --auto problem.p"
 )]
 pub struct Arguments {
     /// The model's folder, which is made if need be
@@ -37,16 +38,21 @@ impl Arguments {
         let daemon =
             Daemon::new(Model::create(&self.model)?, self.frozen, !self.builtin.no_builtin)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(async {
-            let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-            let socket = Socket::bind(&self.socket, self.group.as_deref())?;
-            tracing::info!(socket = ?self.socket, model = ?self.model, frozen = self.frozen, "listening");
-            let shutdown = async {
-                tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () }
-                tracing::info!("stopping");
-            };
-            daemon::run(socket, daemon, shutdown).await
-        })?;
-        Ok(ExitCode::SUCCESS)
+        let served = runtime.block_on(self.serve(daemon));
+        // A client's thread may be waiting for the store, with a proof that has not been acknowledged.
+        runtime.shutdown_background();
+        served.map(|()| ExitCode::SUCCESS)
+    }
+
+    async fn serve(&self, daemon: Arc<Daemon>) -> anyhow::Result<()> {
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let socket = Socket::bind(&self.socket, self.group.as_deref())?;
+        tracing::info!(socket = ?self.socket, model = ?self.model, frozen = self.frozen, "listening");
+        let shutdown = async {
+            tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () }
+            tracing::info!("stopping");
+        };
+        daemon::run(socket, daemon, shutdown).await
     }
 }

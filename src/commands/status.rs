@@ -23,9 +23,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let status = match self.source.model {
-            Some(model) => self.builtin.status(Some(&model))?,
-            None => Client::connect(&self.source.socket.unwrap_or_default())?.status()?,
+        let status = match &self.source.socket {
+            Some(socket) => Client::connect(socket)?.status()?,
+            None => self.builtin.status(self.source.model.as_deref())?,
         };
         if self.json {
             print_json(&status)?

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 
-use super::options::Campaign;
+use super::options::{Campaign, destination};
 use super::{exit_code, print_json, progress_bar, warn};
 use crate::model::Model;
-use crate::report::{Report, Sides, first_against_last};
-use crate::training::{Progress, Round, Training, hold_out};
+use crate::report::{Report, Sides};
+use crate::training::{Progress, Round, Training, first_against_last, hold_out};
 
 /// Prove problems, learn from the proofs, and repeat. After an interruption the same command resumes
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", default_value = "0", value_parser = share)]
     hold_out: f64,
     /// Where to write the HTML report [default: report.html in the model's folder]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = destination)]
     report: Option<PathBuf>,
     /// Print a line of JSON for each round
     #[arg(long)]

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 
 use super::protocol::{Clauses, Reply, Request, VERSION, read_frame, write_frame};
 use crate::model::Status;
@@ -67,14 +67,15 @@ impl Client {
         if let Some(refusal) = client.stream.fill_buf()?.strip_prefix(b"% error ") {
             bail!("{}", String::from_utf8_lossy(refusal).trim());
         }
-        sent?;
+        sent.map_err(|error| anyhow!("cannot reach the daemon: {error}"))?;
         client.reply()?;
         Ok(client)
     }
 
     /// Sends any request. A reply that is an error becomes one.
     pub fn ask(&mut self, request: &Request) -> anyhow::Result<Reply> {
-        write_frame(self.stream.get_ref(), &mut self.buffer, request)?;
+        let sent = write_frame(self.stream.get_ref(), &mut self.buffer, request);
+        sent.map_err(|error| anyhow!("cannot reach the daemon: {error}"))?;
         self.reply()
     }
 

@@ -1,8 +1,8 @@
 //! The daemon: one socket, two dialects. `docs/protocol.md` describes both.
 //!
 //! Each connection has a thread and blocks on its socket. A prover waits for every answer, so what counts
-//! is the cost of a round trip, and that is least with no event loop in between. Tokio accepts connections,
-//! handles signals and times the refits.
+//! is the cost of a round trip, and that is least with no event loop in between. Tokio accepts connections
+//! and handles signals.
 
 mod client;
 mod framed;
@@ -10,6 +10,7 @@ mod link;
 mod meter;
 mod private;
 pub mod protocol;
+mod relay;
 mod served;
 mod server;
 mod session;
@@ -24,6 +25,7 @@ use std::time::Instant;
 pub use client::Client;
 use link::Link;
 pub use private::PrivateDaemon;
+pub use relay::{Questions, relay};
 pub use served::Daemon;
 pub use server::{CONNECTIONS, run};
 pub use session::Session;

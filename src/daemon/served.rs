@@ -55,19 +55,26 @@ impl Daemon {
         Ok(daemon)
     }
 
-    /// Refits if the store has proofs that the oracle lacks.
-    fn catch_up(&self, learner: &mut Learner, store: &Store) -> anyhow::Result<()> {
-        if store.generation()? == self.oracle.load().snapshot().generation {
-            return Ok(());
+    /// Refits if the store has proofs that the oracle lacks, and saves the snapshot unless that has been done.
+    fn catch_up(
+        &self,
+        learner: &mut Learner,
+        store: &Store,
+        unsaved: &mut bool,
+    ) -> anyhow::Result<()> {
+        if store.generation()? != self.oracle.load().snapshot().generation {
+            let oracle = Oracle::new(learner.refit(store)?, self.builtin);
+            let (problems, active) =
+                (oracle.snapshot().problems, oracle.name(Evidence::Derivation));
+            self.oracle.store(Arc::new(oracle));
+            info!(problems, active, "refitted");
+            *unsaved = true;
         }
-        let oracle = Arc::new(Oracle::new(learner.refit(store)?, self.builtin));
-        self.oracle.store(oracle.clone());
-        info!(
-            problems = oracle.snapshot().problems,
-            active = oracle.name(Evidence::Derivation),
-            "refitted"
-        );
-        self.model.save(oracle.snapshot())
+        if *unsaved {
+            self.model.save(self.oracle.load_full().snapshot())?;
+            *unsaved = false;
+        }
+        Ok(())
     }
 }
 
@@ -78,10 +85,10 @@ fn follow(daemon: &Weak<Daemon>, store: &Store) {
     else {
         return;
     };
-    let mut learner = Learner::default();
+    let (mut learner, mut unsaved) = (Learner::default(), false);
     while let Some(daemon) = daemon.upgrade() {
         let (started, spent) = (Instant::now(), clock::this_thread());
-        let rest = match daemon.catch_up(&mut learner, store) {
+        let rest = match daemon.catch_up(&mut learner, store, &mut unsaved) {
             Ok(()) => ((clock::this_thread() - spent) * STRETCH).saturating_sub(started.elapsed()),
             Err(problem) => {
                 error!("{problem:#}");

@@ -39,7 +39,7 @@ struct Names {
     /// A clause's number, by the hash of its name.
     clauses: HashMap<u64, u32>,
     /// The bank as the initial clauses left it.
-    mark: (Mark, usize),
+    mark: Mark,
 }
 
 impl Session {
@@ -81,7 +81,7 @@ impl Session {
             Names {
                 builder: ClauseBuilder::default(),
                 clauses: HashMap::new(),
-                mark: (search.bank.mark(), search.bank.len()),
+                mark: search.bank.mark(),
             }
         });
         let clause = names.builder.build(statement, &mut search.bank)?;
@@ -106,13 +106,19 @@ impl Session {
         self.scorer.is_some()
     }
 
+    /// Fails if a text has ended among the initial clauses.
+    pub fn check_begun(&self) -> anyhow::Result<()> {
+        ensure!(self.has_begun(), "`% begin problem` has no `% end problem`");
+        Ok(())
+    }
+
     /// Takes the clauses so far as the problem, and appends their `scores` if those are wanted.
     pub fn begin(&mut self, scores: Option<&mut Vec<f32>>) -> anyhow::Result<Advice> {
         self.check_limits()?;
         let search = &mut self.search;
         (search.initial, self.scored) = (search.len(), search.len());
         if let Some(names) = &mut self.text {
-            names.mark = (search.bank.mark(), search.bank.len());
+            names.mark = search.bank.mark();
         }
         let scorer = self.scorer.insert(Scorer::new(self.oracle.clone(), search));
         match scores {
@@ -137,11 +143,11 @@ impl Session {
             } else {
                 search.forget(self.scored)
             }
-            if let Some(Names { mark: (mark, terms), .. }) = &self.text
-                && search.bank.len() > terms + SHARED_TERMS
+            if let Some(Names { mark, .. }) = &self.text
+                && search.bank.len() > mark.terms() + SHARED_TERMS
             {
                 search.bank.rewind(*mark);
-                scorer.rewind(*terms);
+                scorer.rewind(mark.terms());
             }
         }
         self.scored = search.len();
@@ -190,11 +196,8 @@ impl Session {
         selected.iter().for_each(|&number| labels[number as usize] = Label::Negative);
         used.iter().for_each(|&number| labels[number as usize] = Label::Positive);
         for number in (0..clauses).rev() {
-            let derivation =
-                self.search.facts(number).derivation.filter(|_| labels[number] == Label::Positive);
-            for parent in derivation.into_iter().flat_map(|derivation| derivation.parents).flatten()
-            {
-                labels[parent as usize] = Label::Positive;
+            if labels[number] == Label::Positive {
+                self.search.parents(number).for_each(|parent| labels[parent] = Label::Positive);
             }
         }
         Ok(Some(Proof { search: self.search, labels }))

@@ -108,8 +108,7 @@ impl<'a> Transcript<'a> {
 
     /// Answers the clauses that wait, at the end of the text.
     pub fn finish(&mut self) -> anyhow::Result<()> {
-        let open = self.session.as_ref().is_some_and(|session| !session.has_begun());
-        anyhow::ensure!(!open, "`% begin problem` has no `% end problem`");
+        self.session.iter().try_for_each(Session::check_begun)?;
         self.flush()
     }
 }

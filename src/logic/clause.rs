@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Bank, Term};
+use hashbrown::{HashMap, HashSet};
+
+use super::{Bank, Term, Variable};
 
 /// An atom or an equation, or the negation of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,4 +53,37 @@ pub fn show_clause(bank: &Bank, clause: &[Literal]) -> impl fmt::Display {
         }
         Ok(())
     })
+}
+
+impl Bank {
+    /// The distinct subterms of these terms: arguments before their terms, and the variables last.
+    pub fn closure(&self, terms: impl Iterator<Item = Term>) -> Vec<Term> {
+        let (mut pending, mut found) = (Vec::from_iter(terms), HashSet::new());
+        while let Some(term) = pending.pop() {
+            if found.insert(term) {
+                pending.extend(self.arguments(term));
+            }
+        }
+        pending.extend(found);
+        pending.sort_unstable();
+        pending
+    }
+
+    /// Gives `clause` new terms, whose variables are numbered densely from 0.
+    pub fn renumber(&mut self, clause: &mut [Literal]) {
+        let terms = self.closure(clause.iter().flat_map(Literal::terms));
+        let variables = terms.iter().filter(|term| term.index().is_none());
+        let mut new: HashMap<Term, Term> =
+            variables.zip(0..).map(|(&old, number)| (old, Variable(number).into())).collect();
+        for &term in &terms {
+            let Some(symbol) = self.symbol(term) else { break };
+            let arguments =
+                Vec::from_iter(self.arguments(term).iter().map(|argument| new[argument]));
+            new.insert(term, self.apply(symbol, &arguments));
+        }
+        for literal in clause {
+            (literal.left, literal.right) =
+                (new[&literal.left], literal.right.map(|right| new[&right]));
+        }
+    }
 }

@@ -120,19 +120,11 @@ fn take<const N: usize>(rest: &mut &[u8], inside: &'static str) -> Result<[u32; 
 /// are not kept become unknown.
 pub fn encode<'a>(search: &'a Search, kept: &[usize]) -> Batch<'a> {
     let bank = &search.bank;
-    let mut needed: Vec<Term> =
-        kept.iter().flat_map(|&number| search.clause(number)).flat_map(Literal::terms).collect();
-    let mut words: HashMap<Term, u32> = HashMap::new();
-    while let Some(term) = needed.pop() {
-        if words
-            .insert(term, term.as_variable().map_or(0, |variable| variable.0 | VARIABLE))
-            .is_none()
-        {
-            needed.extend(bank.arguments(term));
-        }
-    }
-    needed.extend(words.keys());
-    needed.sort_unstable();
+    let needed = bank
+        .closure(kept.iter().flat_map(|&number| search.clause(number)).flat_map(Literal::terms));
+    let variables =
+        needed.iter().filter_map(|&term| Some((term, term.as_variable()?.0 | VARIABLE)));
+    let mut words: HashMap<Term, u32> = variables.collect();
 
     let (mut batch, mut symbols, mut shared) = (Batch::default(), HashMap::new(), HashMap::new());
     let put = |bytes: &mut Cow<[u8]>, words: &[u32]| {

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bank, Literal};
+use super::{Bank, Literal, Term};
 
 /// How a clause came about, in classes that provers have in common.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Rule {
 }
 
 impl Rule {
-    /// Every rule, at the position of its number in the protocol.
+    /// Every rule, in the order of their numbers in the protocol, which start at 1.
     pub const ALL: [Self; 5] =
         [Self::Input, Self::Binary, Self::Unary, Self::Simplified, Self::Other];
 }
@@ -113,6 +113,32 @@ impl Search {
     #[inline]
     pub fn facts(&self, number: usize) -> &Facts {
         &self.facts[number]
+    }
+
+    /// The known parents of a clause.
+    pub fn parents(&self, number: usize) -> impl Iterator<Item = usize> + use<> {
+        let parents = self.facts[number].derivation.unwrap_or_default().parents;
+        parents.into_iter().flatten().map(|parent| parent as usize)
+    }
+
+    /// Numbers the variables densely from 0 in each clause that has a variable of number `bound` or more.
+    pub fn close_gaps(&mut self, bound: u32) {
+        let mut high = Vec::with_capacity(self.bank.len());
+        let is_high = |high: &[bool], term: Term| match term.index() {
+            Some(index) => high[index],
+            None => term.as_variable().is_some_and(|variable| variable.0 >= bound),
+        };
+        for term in self.bank.terms_from(0) {
+            high.push(self.bank.arguments(term).iter().any(|&argument| is_high(&high, argument)));
+        }
+        let mut start = 0;
+        for &end in &self.ends {
+            let clause =
+                &mut self.literals[std::mem::replace(&mut start, end as usize)..end as usize];
+            if clause.iter().flat_map(Literal::terms).any(|term| is_high(&high, term)) {
+                self.bank.renumber(clause);
+            }
+        }
     }
 
     /// Drops the literals of the clauses from number `first` on, which keep their numbers and facts.

@@ -53,6 +53,13 @@ const RECENT: usize = 1 << 13;
 #[derive(Clone, Copy, Debug)]
 pub struct Mark(usize);
 
+impl Mark {
+    /// How many terms the bank held.
+    pub fn terms(self) -> usize {
+        self.0
+    }
+}
+
 /// Owns terms and their symbols.
 #[derive(Clone, Debug, Default)]
 pub struct Bank {

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::variant::variant_key;
-use super::{Log, Unusable};
+use super::{Initial, Log, Unusable};
 use crate::logic::{Bank, Derivation, Facts, Label, Literal, Proof, Search};
 use crate::syntax::{ClauseBuilder, Event, Reader, Statement};
 
@@ -24,10 +24,9 @@ pub fn with_statement<T>(
 }
 
 /// A proof in the making.
-#[derive(Default)]
 pub struct Assembly<'a> {
     /// The initial clauses that the user gave.
-    problem: &'a [u8],
+    problem: Initial<'a>,
     proof: Proof,
     builder: ClauseBuilder,
     size: u64,
@@ -39,8 +38,9 @@ pub struct Assembly<'a> {
 
 impl<'a> Assembly<'a> {
     /// `problem` is the initial clauses that the user gave, if any.
-    pub fn new(problem: &'a [u8]) -> Self {
-        Self { problem, ..Self::default() }
+    pub fn new(problem: Initial<'a>) -> Self {
+        let (proof, builder, steps) = Default::default();
+        Self { problem, proof, builder, size: 0, given_symbols: 0, steps }
     }
 
     /// The clauses so far.
@@ -50,7 +50,7 @@ impl<'a> Assembly<'a> {
 
     /// Begins with the user's initial clauses, for a log that lacks its own.
     pub fn begin_with_problem(&mut self) -> Result<(), Unusable> {
-        let mut reader = Reader::new(self.problem);
+        let mut reader = Reader::new((self.problem)()?);
         let blame = |error| Unusable::Unreadable(format!("the problem's clauses: {error}"));
         while let Some(event) = reader.read() {
             if let Event::Statement(statement) = event.map_err(blame)?

@@ -39,7 +39,7 @@ impl Format for Given {
 
     fn finish(self: Box<Self>, mut assembly: Assembly) -> Result<Log, Unusable> {
         let Self { mut lines, count, proof } = *self;
-        let mut steps = Assembly::default();
+        let mut steps = Assembly::new(&|| Ok(&[]));
         proof.add_to(&mut steps).map_err(|why| match why {
             Unusable::UnknownKind => Unusable::CutOff,
             why => why,

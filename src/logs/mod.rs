@@ -23,7 +23,7 @@ use std::io::{BufRead, BufReader, Read};
 use flate2::bufread::MultiGzDecoder;
 
 use crate::logic::Proof;
-use crate::syntax::STREAM_LIMIT;
+use crate::syntax::{STREAM_LIMIT, has_bare_return};
 use assembly::Assembly;
 pub use excerpt::{Identity, write};
 use outcome::Outcome;
@@ -36,7 +36,7 @@ pub struct Log {
     pub proof: Proof,
     /// How many selected clauses the log shows to be in the proof.
     pub positives: usize,
-    /// How many it shows to be selected in vain. A clause counts each time.
+    /// How many other selections it shows.
     pub negatives: usize,
     /// What it was in the store that it was exported from, if it was.
     pub identity: Option<Identity>,
@@ -69,6 +69,14 @@ const FORMATS: &[Recogniser] = &[
 ///
 /// `initial` is the problem's initial clauses in TPTP syntax. They serve where the log lacks its own.
 pub fn read(input: impl Read, initial: Option<&[u8]>) -> Result<Log, Unusable> {
+    read_with(input, &|| Ok(initial.unwrap_or_default()))
+}
+
+/// Gives the initial clauses of a log's problem in TPTP syntax, or none.
+pub type Initial<'a> = &'a dyn Fn() -> Result<&'a [u8], Unusable>;
+
+/// Like [`read`], and asks for the initial clauses only if the log lacks them.
+pub fn read_with(input: impl Read, initial: Initial) -> Result<Log, Unusable> {
     let mut input = BufReader::with_capacity(1 << 16, input);
     let mut magic = Vec::new();
     input.by_ref().take(2).read_to_end(&mut magic)?;
@@ -80,9 +88,10 @@ pub fn read(input: impl Read, initial: Option<&[u8]>) -> Result<Log, Unusable> {
     }
 }
 
-fn read_lines(mut input: impl BufRead, initial: Option<&[u8]>) -> Result<Log, Unusable> {
+fn read_lines(mut input: impl BufRead, initial: Initial) -> Result<Log, Unusable> {
     let (mut better, mut format) = (FORMATS, None);
     let (mut outcome, mut buffer) = (Outcome::default(), Vec::new());
+    let mut first = true;
     loop {
         buffer.clear();
         match input.by_ref().take(STREAM_LIMIT as u64).read_until(b'\n', &mut buffer)? {
@@ -90,8 +99,11 @@ fn read_lines(mut input: impl BufRead, initial: Option<&[u8]>) -> Result<Log, Un
             STREAM_LIMIT => return Err(Unusable::TooLarge("a line")),
             _ => {}
         }
+        if std::mem::take(&mut first) {
+            check_form(&buffer)?;
+        }
         let line = buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer).trim_ascii();
-        outcome.watch(line);
+        outcome.watch(line)?;
         let found = better.iter().enumerate().find_map(|(rank, start)| Some((rank, start(line)?)));
         if let Some((rank, reader)) = found {
             (better, format) = (&better[..rank], Some(reader));
@@ -101,6 +113,21 @@ fn read_lines(mut input: impl BufRead, initial: Option<&[u8]>) -> Result<Log, Un
         }
     }
     let log = format.ok_or(Unusable::UnknownKind);
-    log.and_then(|format| format.finish(Assembly::new(initial.unwrap_or_default())))
-        .map_err(|why| outcome.explain(why))
+    log.and_then(|format| format.finish(Assembly::new(initial))).map_err(|why| outcome.explain(why))
+}
+
+/// Tells from its first line whether a file was saved in a form that hides the log in it.
+fn check_form(line: &[u8]) -> Result<(), Unusable> {
+    let why = match line {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it is UTF-16; save it as UTF-8",
+        [0xfd, b'7', b'z', b'X', ..]
+        | [b'B', b'Z', b'h', _, b'1', ..]
+        | [0x28, 0xb5, 0x2f, 0xfd, ..]
+        | [b'P', b'K', 3, 4, ..] => "it is compressed, and not by gzip",
+        _ if !line.ends_with(b"\n") && has_bare_return(line) => {
+            "its lines end in a carriage return alone"
+        }
+        _ => return Ok(()),
+    };
+    Err(Unusable::Unreadable(why.into()))
 }

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use memchr::memmem;
+
 use super::text::{remark, says};
 use crate::syntax;
 
@@ -54,12 +56,28 @@ impl From<syntax::Error> for Unusable {
 pub struct Outcome {
     said: Option<Unusable>,
     printing: bool,
+    refutations: u32,
 }
 
 impl Outcome {
-    /// Notes the line if it states a result.
-    pub fn watch(&mut self, line: &[u8]) {
-        self.printing |= says(line, "SZS output start") || line.starts_with(b"Here is a proof");
+    /// Notes the line if it states a result. Fails at a second proof, which would be taken for part of the first.
+    pub fn watch(&mut self, line: &[u8]) -> Result<(), Unusable> {
+        let by_spass = line.starts_with(b"Here is a proof");
+        if by_spass || says(line, "SZS output start") {
+            let names = |kind: &str| memmem::find(line, kind.as_bytes()).is_some();
+            self.printing = true;
+            self.refutations += u32::from(by_spass || names("Refutation") || names("start Proof"));
+            if self.refutations > 1 {
+                return Err(Unusable::Unreadable(
+                    "it holds several runs; give each a file of its own".into(),
+                ));
+            }
+        }
+        self.note_result(line);
+        Ok(())
+    }
+
+    fn note_result(&mut self, line: &[u8]) {
         let Some(text) = remark(line).or_else(|| line.strip_prefix(b"SPASS ")) else { return };
         let leads: [&[u8]; 3] = [b"SZS status ", b"Termination reason: ", b"beiseite: "];
         let Some(result) = leads.iter().find_map(|lead| text.strip_prefix(*lead)) else { return };

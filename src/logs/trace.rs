@@ -57,7 +57,7 @@ impl Trace {
     /// The examples, given the steps of the proof.
     pub fn finish(mut self, used: &HashSet<u32>, mut assembly: Assembly) -> Result<Log, Unusable> {
         let positives = used.iter().filter(|&&id| self.steps.selected.contains(id)).count();
-        let negatives = self.selections.iter().filter(|&id| !used.contains(id)).count();
+        let negatives = self.selections.len() - positives;
         let labels = self.labels(used)?;
         let label = |id| labels.get(&id).copied().unwrap_or(Label::Context);
 

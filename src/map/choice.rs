@@ -10,7 +10,7 @@
 use super::{Information, Rig};
 
 /// How many bands of rank a search is cut into.
-pub const BANDS: usize = 4;
+const BANDS: usize = 4;
 
 /// Standard deviations by which agreement must beat chance: one-sided, 1%.
 const SIGNIFICANT: f64 = 2.33;
@@ -127,7 +127,7 @@ impl Answers for Confusion {
     }
 }
 
-/// Examples partitioned into [`BANDS`] equally full bands of rank within each search.
+/// Examples partitioned into four equally full bands of rank within each search.
 ///
 /// Positives are rare, and any fair map would get them all into the first band. So negatives are given
 /// less weight, until the positives would just fill that band. Then only a perfect ranking has the highest

@@ -15,7 +15,7 @@ mod table;
 pub mod tree;
 
 pub use candidate::{AllCells, Candidate, Scheme};
-pub use choice::{Answers, BANDS, Bands, Choice, Confusion, choose};
+pub use choice::{Answers, Bands, Choice, Confusion, choose};
 pub use counts::{Counts, most_frequent};
 pub use frozen::Frozen;
 pub use rig::{Information, Rig, entropy};

@@ -33,7 +33,7 @@ impl Table {
         }
     }
 
-    /// Undoes an [`add`](Self::add). Counts that were pruned in between stay at 0.
+    /// Undoes an [`add`](Self::add).
     pub fn retract(&mut self, cells: &[u64], class: usize) {
         self.totals[class] = self.totals[class].saturating_sub(1);
         for &cell in cells {
@@ -54,17 +54,6 @@ impl Table {
         };
         add(&mut self.totals, &other.totals);
         other.iter().for_each(|(cell, counts)| add(self.entry(cell), counts));
-    }
-
-    /// Forgets the cells that were touched fewer than `least` times, and frees their memory.
-    pub fn prune(&mut self, least: u32) {
-        let mut kept = Self { totals: self.totals.clone(), ..Self::new(1) };
-        for (cell, counts) in self.iter() {
-            if counts.iter().map(|&count| u64::from(count)).sum::<u64>() >= least.into() {
-                kept.entry(cell).copy_from_slice(counts);
-            }
-        }
-        *self = kept;
     }
 
     /// Every mapped cell with its counts, in no particular order.

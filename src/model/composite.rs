@@ -1,7 +1,7 @@
 //! The composite maps: boosted trees over the measures, one forest for each level of evidence.
 
 use super::lesson::{Lesson, thin};
-use super::snapshot::{Contestant, Extent, Map};
+use super::snapshot::{Contestant, Map, SizeLimit};
 use crate::abstraction::measure::{Memory, Row, WIDTH};
 use crate::logic::Evidence;
 use crate::map::boost::{Examples, Forest, Settings, UNIT};
@@ -12,6 +12,20 @@ pub const HELD_OUT_NEGATIVES: usize = 300;
 
 /// Rows are bounded by taking fewer negatives of each problem, down to this many, and then fewer problems.
 const FEWEST_NEGATIVES: usize = 50;
+
+/// The most negatives, the trees and the rate of learning: for maps that guide provers, and for the others.
+const MAIN_EFFORT: (usize, usize, f32) = (1_200_000, 144, 0.1);
+const LESSER_EFFORT: (usize, usize, f32) = (150_000, 48, 0.25);
+/// The held-out problems bring one more tree for this many.
+const TREES_FOR_ONE_MORE: usize = 3;
+/// One positive in this many is beyond the size limit, and one in this many beyond the cutoff.
+const OVERSIZED_EVERY: usize = 200;
+const CUT_OFF_EVERY: usize = 10;
+
+/// The value that all but one in `every` of the sorted `values` stay within.
+fn bound<T>(values: &[T], every: usize) -> Option<&T> {
+    values.get(values.len() * (every - 1) / every)
+}
 
 /// A lesson's examples as rows, for each level of evidence: none where the lesson lacks it.
 pub struct Rows {
@@ -70,9 +84,10 @@ pub struct Composite {
 impl Composite {
     /// The `main` trees guide provers. The others only serve queries that lack evidence, and get less effort.
     pub fn new(evidence: Evidence, main: bool, problems: usize) -> Self {
-        let (rows, trees, rate) = if main { (1_200_000, 144, 0.1) } else { (150_000, 48, 0.25) };
+        let (rows, trees, rate) = if main { MAIN_EFFORT } else { LESSER_EFFORT };
         let settings = Settings { trees, rate, damping: 50.0, ..Settings::default() };
-        let stride = (problems * FEWEST_NEGATIVES).div_ceil(rows).max(1);
+        // Odd, so that it does not fall in step with the problems that are measured blind.
+        let stride = (problems * FEWEST_NEGATIVES).div_ceil(rows) | 1;
         let negatives = rows * stride / problems.max(1);
         Self {
             evidence,
@@ -118,13 +133,11 @@ impl Composite {
         let undone = if many { std::mem::take(&mut self.forest).trees() } else { 0 };
         self.forest.grow(
             &self.examples,
-            &Settings { trees: undone + self.settings.trees / 3, ..self.settings },
+            &Settings { trees: undone + self.settings.trees / TREES_FOR_ONE_MORE, ..self.settings },
         );
-        let extent = Extent([0, 1].map(|which| {
+        let extent = SizeLimit([0, 1].map(|which| {
             self.extents.sort_unstable_by_key(|extent| extent[which]);
-            self.extents
-                .get(self.extents.len() * 199 / 200)
-                .map_or(u32::MAX, |extent| extent[which])
+            bound(&self.extents, OVERSIZED_EVERY).map_or(u32::MAX, |extent| extent[which])
         }));
         Contestant {
             name: ["trees-clause", "trees-problem", "trees-derivation"][self.evidence as usize]
@@ -132,7 +145,7 @@ impl Composite {
             needs: self.evidence,
             cells: self.forest.leaves(),
             rig,
-            cutoff: scores.get(scores.len() * 9 / 10).map_or(f32::INFINITY, |&score| score),
+            cutoff: bound(&scores, CUT_OFF_EVERY).map_or(f32::INFINITY, |&score| score),
             map: Some(Map::Trees(self.forest, extent)),
         }
     }

@@ -1,10 +1,12 @@
 //! Why a clause scores as it does: the measures that moved its score, and the stored examples like it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use serde::Serialize;
 
+use super::curriculum::Curriculum;
 use super::lesson::{LARGEST_CLAUSE, Lesson};
 use super::{Map, Oracle, Scorer, Store};
 use crate::abstraction::measure::names;
@@ -121,42 +123,61 @@ pub fn explain(
         explanations.push(explanation);
     }
     let Some(store) = store else { return Ok(explanations) };
+    for (cell, Found { counts, sources }) in
+        Curriculum::study(store, |curriculum| find(store, curriculum, &askers))?
+    {
+        for &(clause, position) in &askers[&cell] {
+            let evidence = &mut explanations[clause].cells[position];
+            [evidence.negatives, evidence.positives] = counts;
+            evidence.proofs = sources.iter().map(|(_, source)| source.clone()).collect();
+        }
+    }
+    Ok(explanations)
+}
 
-    let mut abstractions: Vec<Abstraction> =
-        askers.keys().map(|&(abstraction, _)| abstraction).collect();
-    abstractions.sort_unstable();
-    abstractions.dedup();
-    let catalogue = super::learner::curriculum(store)?;
-    let problems: Vec<&[u64]> = catalogue.values().map(Vec::as_slice).collect();
-    let study = |_, lesson: Lesson| {
+type Cell = (Abstraction, u64);
+
+/// The stored examples of a cell.
+#[derive(Default)]
+struct Found {
+    counts: [u32; 2],
+    /// The digests and sources of some proofs that have a positive there.
+    sources: Vec<(u64, String)>,
+}
+
+/// The examples in each of the `wanted` cells.
+fn find<T: Sync>(
+    store: &Store,
+    curriculum: &Curriculum,
+    wanted: &HashMap<Cell, T>,
+) -> anyhow::Result<HashMap<Cell, Found>> {
+    let abstractions = BTreeSet::from_iter(wanted.keys().map(|&(abstraction, _)| abstraction));
+    let study = |problem: usize, lesson: Lesson| {
         let (mut abstractor, mut hits) = (Abstractor::default(), Vec::new());
         for (proof, number, positive) in lesson.examples() {
+            let digest = curriculum.problems[problem][lesson.position(proof)];
             abstractor.load(&proof.search.bank, proof.search.clause(number));
             let cells =
                 abstractions.iter().map(|&abstraction| (abstraction, abstractor.cell(abstraction)));
             hits.extend(
-                cells.filter(|cell| askers.contains_key(cell)).map(|cell| (cell, positive)),
+                cells.filter(|cell| wanted.contains_key(cell)).map(|cell| (cell, positive, digest)),
             );
         }
         hits
     };
-    let mut found = HashMap::<_, ([u32; 2], Vec<u64>)>::new();
-    Lesson::stream(store, &problems, study, |problem, hits| {
-        for (cell, positive) in hits {
-            let (counts, digests) = found.entry(cell).or_default();
+    let mut found = HashMap::<_, Found>::new();
+    Lesson::stream(store, &curriculum.problems, study, |_, hits| {
+        for (cell, positive, digest) in hits {
+            let Found { counts, sources } = found.entry(cell).or_default();
             counts[usize::from(positive)] += 1;
-            if positive && digests.len() < SOURCES && !digests.contains(&problems[problem][0]) {
-                digests.push(problems[problem][0]);
+            if positive && sources.len() < SOURCES && sources.iter().all(|known| known.0 != digest)
+            {
+                sources.push((digest, String::new()));
             }
         }
     })?;
-    for (cell, (counts, digests)) in found {
-        let proofs: Vec<String> =
-            digests.into_iter().map(|digest| store.source(digest)).collect::<Result<_, _>>()?;
-        for &(clause, position) in &askers[&cell] {
-            let evidence = &mut explanations[clause].cells[position];
-            ([evidence.negatives, evidence.positives], evidence.proofs) = (counts, proofs.clone());
-        }
+    for (digest, source) in found.values_mut().flat_map(|found| &mut found.sources) {
+        *source = store.source(*digest)?;
     }
-    Ok(explanations)
+    Ok(found)
 }

@@ -3,15 +3,13 @@
 //! The problems with the lowest keys are held out, the same ones for every candidate. Once the candidates
 //! have answered on those, they learn from them too. The result depends only on the set of proofs.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::composite::{Composite, Rows};
 use super::counted::Counted;
+use super::curriculum::{Curriculum, REMEMBERED};
 use super::lesson::Lesson;
-use super::record::ProblemKey;
 use super::snapshot::{Contestant, Map, Snapshot};
 use super::store::Store;
 use crate::abstraction::measure::{Memory, Remembered};
@@ -19,40 +17,8 @@ use crate::logic::Evidence;
 use crate::map::boost::{Examples, Settings};
 use crate::map::{Answers, Bands, Candidate, Choice, Rig};
 
-/// One problem in this many is held out, within these bounds, and never more than half.
-const HOLD_OUT_EVERY: usize = 6;
-const FEWEST_HELD_OUT: usize = 12;
-const MOST_HELD_OUT: usize = 400;
-/// The most problems whose names are remembered, besides those held out. It bounds the size of a snapshot.
-const REMEMBERED: usize = 5000;
-/// The most proofs of one problem that are learned from.
-const PROOFS: usize = 5;
 /// One problem in this many is measured with no memory of names, as all are in an unfamiliar field.
 const BLIND_EVERY: usize = 8;
-
-/// For each problem, the digests of the proofs that are learned from. The shortest proofs have the fewest
-/// detours among their positives, and the longest came from the search with most to avoid.
-pub fn curriculum(store: &Store) -> anyhow::Result<BTreeMap<ProblemKey, Vec<u64>>> {
-    let mut catalogue = store.catalogue()?;
-    for digests in catalogue.values_mut().filter(|digests| digests.len() > PROOFS) {
-        digests.drain(PROOFS - 1..digests.len() - 1);
-    }
-    Ok(catalogue)
-}
-
-/// The problems that are held out, and the others.
-fn split<'a>(all: &'a [&'a [u64]]) -> (&'a [&'a [u64]], &'a [&'a [u64]]) {
-    all.split_at(
-        (all.len() / HOLD_OUT_EVERY).clamp(FEWEST_HELD_OUT, MOST_HELD_OUT).min(all.len() / 2),
-    )
-}
-
-/// The problems of `curriculum` whose names a snapshot remembers.
-pub fn remembered(curriculum: &BTreeMap<ProblemKey, Vec<u64>>) -> Vec<&[u64]> {
-    let mut all: Vec<&[u64]> = curriculum.values().map(Vec::as_slice).collect();
-    all.truncate(split(&all).0.len() + REMEMBERED);
-    all
-}
 
 struct Measured {
     remembered: Remembered,
@@ -89,18 +55,14 @@ fn measure(store: &Store, problems: &[&[u64]]) -> anyhow::Result<Measured> {
 /// The rows that the trees for full evidence are fitted to, those that they are tried on, and the settings
 /// of the fit: for comparing with other learners.
 pub fn examples(store: &Store) -> anyhow::Result<(Examples, Examples, Settings)> {
-    let curriculum = curriculum(store)?;
-    let all: Vec<&[u64]> = curriculum.values().map(Vec::as_slice).collect();
-    let (held_out, learned) = split(&all);
-    let Measured { memory, composites: [_, _, fitted], .. } = measure(store, learned)?;
-    let mut tried = Composite::new(Evidence::Derivation, true, learned.len());
-    Lesson::stream(
-        store,
-        held_out,
-        |_, lesson| Rows::new(&lesson, &memory),
-        |_, rows| tried.add(&rows),
-    )?;
-    Ok((fitted.examples, tried.examples, fitted.settings))
+    Curriculum::study(store, |curriculum| {
+        let (held_out, learned) = curriculum.split();
+        let Measured { memory, composites: [_, _, fitted], .. } = measure(store, learned)?;
+        let mut tried = Composite::new(Evidence::Derivation, true, learned.len());
+        let rows = |_, lesson| Rows::new(&lesson, &memory);
+        Lesson::stream(store, held_out, rows, |_, rows| tried.add(&rows))?;
+        Ok((fitted.examples, tried.examples, fitted.settings))
+    })
 }
 
 /// Keeps what a refit can take over from the one before.
@@ -111,7 +73,7 @@ pub struct Learner {
 }
 
 /// How the candidates did on the held-out problems.
-struct Trial {
+struct Results {
     /// Of the maps that count, of the composite ones, and of the built-in ones.
     rigs: [Vec<Rig>; 3],
     rows: Vec<Rows>,
@@ -122,16 +84,23 @@ struct Trial {
 impl Learner {
     /// Takes in the proofs that are in `store` now.
     pub fn refit(&mut self, store: &Store) -> anyhow::Result<Snapshot> {
-        let (generation, curriculum) = (store.generation()?, curriculum(store)?);
-        let all: Vec<&[u64]> = curriculum.values().map(Vec::as_slice).collect();
-        let (held_out, learned) = split(&all);
+        let generation = store.generation()?;
+        let snapshot = Curriculum::study(store, |curriculum| {
+            self.fit(store, curriculum).inspect_err(|_| *self = Self::default())
+        })?;
+        Ok(Snapshot { generation, ..snapshot })
+    }
+
+    fn fit(&mut self, store: &Store, curriculum: &Curriculum) -> anyhow::Result<Snapshot> {
+        let (held_out, learned) = curriculum.split();
+        let problems = curriculum.problems.len();
         self.counted.update(store, learned)?;
         self.held_out.update(store, held_out)?;
 
         let mut measured = measure(store, learned)?;
         measured.composites.par_iter_mut().for_each(Composite::fit);
 
-        let Trial { rigs: [counting, boosted, builtin], rows, mut familiarities } =
+        let Results { rigs: [counting, boosted, builtin], rows, mut familiarities } =
             self.try_out(store, held_out, &mut measured)?;
         let Measured { remembered, composites, .. } = measured;
         let best = Choice::among(counting.clone()).best;
@@ -153,7 +122,7 @@ impl Learner {
         let mut contestants: Vec<_> = counting.collect();
         contestants.par_extend(
             composites.into_par_iter().zip(boosted).map(|(composite, rig)| {
-                composite.finish(&rows, held_out.len() * 4 > all.len(), rig)
+                composite.finish(&rows, held_out.len() * 4 > problems, rig)
             }),
         );
 
@@ -162,8 +131,8 @@ impl Learner {
             familiarities.get(familiarities.len() / 10).map_or(0.0, |&likeness| likeness);
         let builtin_rigs = std::array::from_fn(|level| builtin[level]);
         Ok(Snapshot {
-            generation,
-            problems: all.len(),
+            generation: 0,
+            problems,
             memory: remembered.freeze(),
             familiar,
             contestants,
@@ -177,7 +146,7 @@ impl Learner {
         store: &Store,
         held_out: &[&[u64]],
         Measured { remembered, memory, composites, marks }: &mut Measured,
-    ) -> anyhow::Result<Trial> {
+    ) -> anyhow::Result<Results> {
         let study = |_, lesson: Lesson| {
             let rows = Rows::new(&lesson, memory);
             let boosted = composites
@@ -207,36 +176,10 @@ impl Learner {
             remembered.add(&impression);
             all_rows.push(rows);
         })?;
-        Ok(Trial {
+        Ok(Results {
             rigs: sums.map(|sums| sums.iter().map(Answers::rig).collect()),
             rows: all_rows,
             familiarities,
         })
     }
-}
-
-/// Trees that know no names, fitted to the proofs of all `stores`. This makes the built-in model.
-pub fn fit_blind(stores: &[Store]) -> anyhow::Result<Snapshot> {
-    let curricula: Vec<_> = stores.iter().map(curriculum).collect::<Result<_, _>>()?;
-    let problems = curricula.iter().map(BTreeMap::len).sum();
-    let mut composites =
-        Evidence::ALL.map(|level| Composite::new(level, level == Evidence::Derivation, problems));
-    let mut held_out = Vec::new();
-    for (store, curriculum) in stores.iter().zip(&curricula) {
-        let all: Vec<&[u64]> = curriculum.values().map(Vec::as_slice).collect();
-        Lesson::stream(
-            store,
-            &all,
-            |_, lesson| Rows::new(&lesson, &Memory::default()),
-            |number, rows| match number % HOLD_OUT_EVERY {
-                0 => held_out.push(rows),
-                _ => composites.iter_mut().for_each(|composite| composite.add(&rows)),
-            },
-        )?;
-    }
-    let contestants = composites.into_par_iter().map(|mut composite| {
-        composite.fit();
-        composite.finish(&held_out, false, Rig::ZERO)
-    });
-    Ok(Snapshot { problems, contestants: contestants.collect(), ..Snapshot::default() })
 }

@@ -16,6 +16,8 @@ use crate::logic::{Evidence, Label, Proof};
 pub const LARGEST_CLAUSE: u32 = 1 << 16;
 
 struct Part {
+    /// Its place among the bodies.
+    position: usize,
     proof: Proof,
     keys: Keys,
     /// For each clause that is an example, whether it is positive.
@@ -30,9 +32,10 @@ impl Lesson {
     /// The lesson of the records with these bodies.
     pub fn new(bodies: &[Vec<u8>]) -> anyhow::Result<Self> {
         let mut parts = Vec::new();
-        for body in bodies {
+        for (position, body) in bodies.iter().enumerate() {
             let proof = record::decode(body).context("a proof in the store is damaged")?;
             parts.push(Part {
+                position,
                 keys: Keys::of(&proof.search.bank),
                 classes: vec![None; proof.labels.len()],
                 proof,
@@ -42,7 +45,7 @@ impl Lesson {
         parts.sort_by_cached_key(|part| std::cmp::Reverse(part.proof.evidence()));
         let mut seen = HashSet::new();
         for wanted in [Label::Positive, Label::Negative, Label::Unselected] {
-            for Part { proof: Proof { search, labels }, keys, classes } in &mut parts {
+            for Part { proof: Proof { search, labels }, keys, classes, .. } in &mut parts {
                 for number in (0..search.len()).filter(|&number| labels[number] == wanted) {
                     let clause = search.clause(number);
                     if search.bank.clause_size(clause) <= LARGEST_CLAUSE
@@ -89,6 +92,14 @@ impl Lesson {
                 .enumerate()
                 .filter_map(|(number, class)| Some((&part.proof, number, (*class)?)))
         })
+    }
+
+    /// The place among the bodies of a proof that [`examples`](Self::examples) gave.
+    pub fn position(&self, proof: &Proof) -> usize {
+        self.parts
+            .iter()
+            .find(|part| std::ptr::eq(&part.proof, proof))
+            .map_or(0, |part| part.position)
     }
 
     /// The most that is known of any example.

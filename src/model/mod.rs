@@ -3,8 +3,10 @@
 //! The store is the only thing of value. The snapshot is replaced whole, and is fitted again if it is
 //! missing or damaged.
 
+mod blind;
 mod composite;
 mod counted;
+mod curriculum;
 mod explain;
 mod learner;
 mod lesson;
@@ -22,19 +24,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
+pub use blind::fit_blind;
 pub use explain::{CellEvidence, Explanation, Influence, explain};
-pub use learner::{Learner, examples, fit_blind};
+pub use learner::{Learner, examples};
 pub use oracle::{Advice, Oracle};
 pub use recollection::Recollection;
 pub use record::{ProblemKey, Record};
 pub use scorer::Scorer;
-pub use snapshot::{Contestant, Extent, Map, Snapshot};
+pub use snapshot::{Contestant, Map, SizeLimit, Snapshot};
 pub use status::{Activity, MapStatus, Status};
-pub use store::{Entry, Run, Store};
+pub use store::{Entry, Run, Store, source_of};
 
 const STORE: &str = "proofs.sqlite";
 const SNAPSHOT: &str = "snapshot";
 const LEARNERS: &str = "learners";
+/// The prover's name follows.
+const SCHEDULE: &str = "schedule-";
 
 /// The folder of a model. An empty folder is an empty model.
 #[derive(Clone, Debug)]
@@ -43,7 +48,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// The model in `folder`, which must exist.
+    /// The model in `folder`, which must exist, and must not be a folder of other things.
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
         if !folder.is_dir() {
             bail!(
@@ -51,14 +56,23 @@ impl Model {
                 folder.display()
             );
         }
-        Ok(Self { folder: folder.into() })
+        let model = Self { folder: folder.into() };
+        let used = [STORE, SNAPSHOT, LEARNERS].iter().any(|name| folder.join(name).exists());
+        let is_foreign = |entry: fs::DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            !name.starts_with('.') && !name.starts_with(SCHEDULE)
+        };
+        if !used && fs::read_dir(folder)?.flatten().any(is_foreign) {
+            bail!("{} is no model: it has other files, and no {STORE}", folder.display());
+        }
+        Ok(model)
     }
 
     /// The model in `folder`, which is made if need be.
     pub fn create(folder: &Path) -> anyhow::Result<Self> {
         fs::create_dir_all(folder)
             .with_context(|| format!("cannot make the model {}", folder.display()))?;
-        Self::open(folder)
+        Ok(Self { folder: folder.into() })
     }
 
     /// Where it is.
@@ -74,6 +88,11 @@ impl Model {
     /// Opens the store if there is one.
     pub fn existing_store(&self) -> anyhow::Result<Option<Store>> {
         self.folder.join(STORE).exists().then(|| self.store()).transpose()
+    }
+
+    /// The store of the model in `folder`, if there is a folder and the model has one.
+    pub fn store_at(folder: Option<&Path>) -> anyhow::Result<Option<Store>> {
+        folder.map_or(Ok(None), |folder| Self::open(folder)?.existing_store())
     }
 
     /// How many proofs and examples the store holds.
@@ -164,14 +183,14 @@ impl Model {
     /// The names of the strategies for `prover`, best first; none if it has not been trained here.
     pub fn schedule(&self, prover: &str) -> Vec<String> {
         let names =
-            fs::read_to_string(self.folder.join(format!("schedule-{prover}"))).unwrap_or_default();
+            fs::read_to_string(self.folder.join(format!("{SCHEDULE}{prover}"))).unwrap_or_default();
         names.split_whitespace().map(String::from).collect()
     }
 
     /// Sets what [`schedule`](Self::schedule) returns.
     pub fn save_schedule(&self, prover: &str, names: &[&str]) -> anyhow::Result<()> {
         let _lock = self.lock()?;
-        self.replace(&format!("schedule-{prover}"), (names.join("\n") + "\n").as_bytes())
+        self.replace(&format!("{SCHEDULE}{prover}"), (names.join("\n") + "\n").as_bytes())
     }
 
     /// Keeps other processes from replacing files until it is dropped.

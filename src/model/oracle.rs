@@ -17,6 +17,9 @@ const TRUSTED_RIG: f32 = 0.08;
 const COUNTING_TRUST: f32 = 0.3;
 const LEAST_TRUST: f32 = 0.15;
 const BUILTIN_TRUST: f32 = 0.6;
+/// Below this trust there is no cutoff. Above it, the cutoff rises by this much for all the trust that is lacking.
+const TRUST_FOR_CUTOFF: f32 = 0.5;
+const LENIENCY: f32 = 6.0;
 
 /// What a prover is advised to do with the scores of a search.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,7 +123,9 @@ impl Oracle {
         else {
             return Advice::IGNORE;
         };
-        let trust = if self.chosen[Evidence::Derivation as usize] < Some(self.builtin.len()) {
+        let builtin =
+            self.chosen[Evidence::Derivation as usize].is_some_and(|at| at < self.builtin.len());
+        let trust = if builtin {
             BUILTIN_TRUST
         } else {
             let Snapshot { problems, familiar, .. } = *self.snapshot;
@@ -141,7 +146,8 @@ impl Oracle {
             cutoff = map.cutoff,
             "advised"
         );
-        let leniency = if trust < 0.5 { f32::INFINITY } else { 6.0 * (1.0 - trust) };
+        let leniency =
+            if trust < TRUST_FOR_CUTOFF { f32::INFINITY } else { LENIENCY * (1.0 - trust) };
         Advice { share: FULL_SHARE * trust, cutoff: map.cutoff + leniency }
     }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use super::learner::{curriculum, remembered};
+use super::curriculum::Curriculum;
 use super::lesson::Lesson;
 use super::{ProblemKey, Store};
 use crate::abstraction::measure::{Memory, Remembered};
@@ -22,12 +22,18 @@ pub struct Recollection {
 impl Recollection {
     /// Of the proofs that are in `store` now.
     pub fn of(store: &Store) -> anyhow::Result<Self> {
-        let curriculum = curriculum(store)?;
-        let (problems, mut all) = (remembered(&curriculum), Remembered::default());
-        Lesson::stream(store, &problems, |_, lesson| lesson.impression(), |_, one| all.add(&one))?;
-        let numbered = curriculum.iter().take(problems.len()).enumerate();
-        let problems = numbered.map(|(number, (&key, digests))| (key, (number, digests.clone())));
-        Ok(Self { memory: all.freeze(), remembered: all, problems: problems.collect() })
+        Curriculum::study(store, |curriculum| {
+            let (problems, mut all) = (curriculum.remembered(), Remembered::default());
+            Lesson::stream(
+                store,
+                problems,
+                |_, lesson| lesson.impression(),
+                |_, one| all.add(&one),
+            )?;
+            let numbered = problems.iter().map(|digests| digests.to_vec()).enumerate();
+            let problems = curriculum.keys.iter().copied().zip(numbered).collect();
+            Ok(Self { memory: all.freeze(), remembered: all, problems })
+        })
     }
 
     /// The memory as it would be had `problem` never been proved; `None` if it never was. `store` is asked

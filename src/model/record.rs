@@ -13,7 +13,8 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::abstraction::measure::Keys;
+use super::lesson::thin;
+use crate::abstraction::measure::{Keys, VARIABLES};
 use crate::logic::compact::{self, Batch, Decoder};
 use crate::logic::{Label, Proof, Search, mix};
 
@@ -70,23 +71,18 @@ impl Record {
         let mut kept: Vec<Option<Label>> =
             proof.labels.iter().map(|&label| (label == Label::Positive).then_some(label)).collect();
         for (kind, most) in SAMPLES {
-            let (all, mut seen) = (proof.count(kind).max(most), 0);
-            for (number, _) in proof.labels.iter().enumerate().filter(|&(_, &label)| label == kind)
-            {
-                seen += 1;
-                if number < search.initial || seen * most / all > (seen - 1) * most / all {
-                    kept[number] = Some(kind);
-                }
-            }
+            let all = (0..search.len()).filter(|&number| proof.labels[number] == kind);
+            let initial = all.clone().take_while(|&number| number < search.initial);
+            initial.chain(thin(all, most, |_| false)).for_each(|number| kept[number] = Some(kind));
         }
         for number in (0..search.len()).rev() {
             if number < search.initial {
                 kept[number].get_or_insert(Label::Context);
             }
-            let derivation = search.facts(number).derivation.filter(|_| kept[number].is_some());
-            for parent in derivation.into_iter().flat_map(|derivation| derivation.parents).flatten()
-            {
-                kept[parent as usize].get_or_insert(Label::Context);
+            if kept[number].is_some() {
+                search
+                    .parents(number)
+                    .for_each(|parent| _ = kept[parent].get_or_insert(Label::Context));
             }
         }
         let numbers: Vec<usize> =
@@ -120,6 +116,8 @@ pub fn decode(body: &[u8]) -> anyhow::Result<Proof> {
     let mut search = Search::default();
     Decoder::default().decode(&clauses, &mut search, |name| Cow::Borrowed(name))?;
     search.initial = initial;
+    // E leaves gaps after factoring, and the measures would take such a clause for one of many variables.
+    search.close_gaps(VARIABLES as u32);
     let labels: Option<Vec<Label>> =
         labels.iter().map(|&label| Label::ALL.get(usize::from(label)).copied()).collect();
     let labels = labels.context("a label is unknown")?;

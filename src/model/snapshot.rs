@@ -23,7 +23,7 @@ pub enum Map {
     /// Class counts in the cells of one of Schulz's abstractions.
     Counts(Candidate, Frozen),
     /// Boosted trees over the measures.
-    Trees(Forest, Extent),
+    Trees(Forest, SizeLimit),
 }
 
 /// The literals and the symbols that nearly no positive example exceeds.
@@ -31,16 +31,19 @@ pub enum Map {
 /// Trees are level beyond their examples. Without this, a clause that they like could breed ever larger
 /// ones that they like as much, and stall the prover.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Extent(pub [u32; 2]);
+pub struct SizeLimit(pub [u32; 2]);
 
-impl Extent {
+/// What a clause of twice the limit has added to its score.
+const PENALTY: f32 = 8.0;
+
+impl SizeLimit {
     /// What a clause of this many literals and symbols has added to its score.
     #[inline]
     pub fn penalty(self, actual: [u32; 2]) -> f32 {
         let excess = |which: usize| {
             actual[which].saturating_sub(self.0[which]) as f32 / self.0[which].max(1) as f32
         };
-        8.0 * (excess(0) + excess(1))
+        PENALTY * (excess(0) + excess(1))
     }
 }
 

@@ -1,16 +1,20 @@
 //! One search by one strategy, and a schedule of them.
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow};
 use memchr::memmem;
 
 use super::process::{self, Finished};
 use super::{Guidance, Launch, Problem, Prover, Slice, Strategy};
 use crate::daemon::PrivateDaemon;
 use crate::model::{Oracle, Record};
+
+const UNGUIDED: &str =
+    "the prover searched unguided: it lacks the plugin, or the problem is not first-order";
 
 /// What a search established.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,21 +72,34 @@ impl Attempt<'_> {
     /// Runs the slices in turn until one settles the problem, within `limit` in all. Each takes its part of
     /// the time that is left.
     pub fn run(&self, slices: &[Slice], limit: Duration) -> anyhow::Result<Outcome> {
+        let mut best: Option<Outcome> = None;
         let (mut spent, mut stderr) = (Duration::ZERO, Vec::new());
         for (position, slice) in slices.iter().enumerate() {
             let weights: f64 = slices[position..].iter().map(|slice| slice.weight).sum();
             let left = limit.saturating_sub(spent);
             let outcome =
-                self.search(slice.strategy, left.mul_f64(slice.weight / weights), left)?;
+                match self.search(slice.strategy, left.mul_f64(slice.weight / weights), left) {
+                    Ok(outcome) => outcome,
+                    Err(error) if position == 0 => return Err(error),
+                    // The prover takes the problem, so it objects only to this strategy.
+                    Err(error) => {
+                        writeln!(stderr, "termspace: strategy {}: {error:#}", slice.strategy.name)?;
+                        continue;
+                    }
+                };
             spent += outcome.time;
             if !stderr.ends_with(&outcome.stderr) {
                 stderr.extend(&outcome.stderr);
             }
-            if outcome.verdict != Verdict::Open || position + 1 == slices.len() || spent >= limit {
-                return Ok(Outcome { time: spent, stderr, ..outcome });
+            let settled = outcome.verdict != Verdict::Open;
+            if best.is_none() || !crashed(&outcome.stdout) {
+                best = Some(outcome);
+            }
+            if settled || spent >= limit {
+                break;
             }
         }
-        bail!("the schedule is empty")
+        Ok(Outcome { time: spent, stderr, ..best.context("the schedule is empty")? })
     }
 
     /// Runs one strategy for `share` or, if it is unguided or slow to start, for up to `limit`.
@@ -92,14 +109,17 @@ impl Attempt<'_> {
         share: Duration,
         limit: Duration,
     ) -> anyhow::Result<Outcome> {
-        match self.launch(strategy, share, limit, self.problem.file())? {
-            Ok(outcome) => return Ok(outcome),
-            // Provers reject some things that editors leave in files, such as a byte order mark.
-            Err(complaint) => tracing::debug!(complaint, "trying the formulae alone"),
+        if !self.problem.misleading {
+            match self.launch(strategy, share, limit, self.problem.file())? {
+                Ok(outcome) => return Ok(outcome),
+                // Provers reject some things that editors leave in files, such as a byte order mark.
+                Err(complaint) => tracing::debug!(complaint, "trying the formulae alone"),
+            }
         }
-        let outcome = self.launch(strategy, share, limit, self.problem.plain()?.file())?;
-        outcome.map_err(|complaint| {
-            anyhow::anyhow!("{}: the prover failed: {complaint}", self.problem.path.display())
+        let plain = self.problem.plain()?;
+        self.launch(strategy, share, limit, plain.file())?.map_err(|complaint| {
+            let complaint = complaint.replace(&*plain.file().to_string_lossy(), "its formulae");
+            anyhow!("{}: the prover failed: {complaint}", self.problem.path.display())
         })
     }
 
@@ -139,7 +159,7 @@ impl Attempt<'_> {
         let verdict = match (status.map(|status| status.code()), Verdict::of(&stdout)) {
             (Some(Some(_)), Some(verdict)) => {
                 if ignored && verdict != Verdict::Open {
-                    stderr.extend(b"termspace: the prover searched unguided: it lacks the plugin, or the problem is not first-order\n");
+                    writeln!(stderr, "termspace: {UNGUIDED}")?;
                 }
                 verdict
             }
@@ -158,8 +178,15 @@ impl Attempt<'_> {
                 Verdict::Open
             }
         };
+        if crashed(&stdout) {
+            writeln!(stderr, "termspace: the prover crashed under the strategy {}", strategy.name)?;
+        }
         Ok(Ok(Outcome { verdict, time: time + oracle_time, stdout, stderr, records }))
     }
+}
+
+fn crashed(stdout: &[u8]) -> bool {
+    stdout.ends_with(b"% SZS status Error\n")
 }
 
 /// `oracle`, for a strategy with this lead. One that would ignore the scores need not pay for them.

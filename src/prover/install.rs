@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Kind;
+use crate::files::is_visible;
 
 fn home() -> anyhow::Result<PathBuf> {
     Ok(dirs::data_dir()
@@ -21,10 +22,7 @@ impl Kind {
     pub fn installed(self) -> anyhow::Result<PathBuf> {
         let (binary, name) = (self.driver().binary(), self.name());
         let path = home()?.join(binary);
-        ensure!(
-            path.exists(),
-            "{binary} is not set up; run `termspace setup {name}`, or name a binary with --prover-path"
-        );
+        ensure!(path.exists(), "{binary} is not set up; run `termspace setup {name}`");
         Ok(path)
     }
 
@@ -52,10 +50,7 @@ pub fn require(tools: &[&str]) -> anyhow::Result<()> {
 /// The files of `source` that an earlier build did not make, and a hash of the C and C++ files among them.
 pub fn survey(source: &Path) -> anyhow::Result<(Vec<PathBuf>, u64)> {
     let (mut files, mut hash) = (Vec::new(), Xxh3::new());
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    for entry in WalkDir::new(source).sort_by_file_name().into_iter().filter_entry(visible) {
+    for entry in WalkDir::new(source).sort_by_file_name().into_iter().filter_entry(is_visible) {
         let entry = entry?;
         let extension = entry.path().extension().and_then(|extension| extension.to_str());
         if entry.file_type().is_file() && !matches!(extension, Some("o" | "a" | "dependencies")) {

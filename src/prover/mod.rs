@@ -36,6 +36,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Every prover.
+    pub const ALL: [Self; 2] = [Self::E, Self::Vampire];
+
     /// What is particular to it.
     pub fn driver(self) -> &'static dyn Driver {
         match self {

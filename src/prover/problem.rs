@@ -6,12 +6,12 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::logic::{Bank, Literal};
 use crate::model::ProblemKey;
-use crate::syntax::{ClauseBuilder, Error, Event, Statement, read_file};
+use crate::syntax::{ClauseBuilder, Event, Statement, contents, read_text};
 
 /// Kinds of problem that call for different strategies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,8 @@ pub struct Problem {
     pub key: ProblemKey,
     /// What its formulae look like.
     pub shape: Shape,
+    /// Whether provers would misread its file without a complaint, so that they must get a [plain](Self::plain) copy.
+    pub(super) misleading: bool,
     /// Where any process can read it.
     file: PathBuf,
     /// A copy of what can be read only once, or only by this process. It lasts as long as it is open.
@@ -49,8 +51,14 @@ impl Problem {
         // A name that starts with a dash must not become an option.
         let dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
         let file = if dashed { Path::new(".").join(path) } else { path.into() };
-        let mut problem =
-            Self { path: path.into(), key: ProblemKey(0), shape: Shape::General, file, copy: None };
+        let mut problem = Self {
+            path: path.into(),
+            key: ProblemKey(0),
+            shape: Shape::General,
+            misleading: false,
+            file,
+            copy: None,
+        };
         if stdin || path.metadata().is_ok_and(|file| !file.is_file()) {
             let mut copy = super::process::anonymous_file()?;
             let copied = if stdin {
@@ -64,7 +72,7 @@ impl Problem {
         let (mut hash, mut dense) = (Xxh3::new(), Vec::new());
         let (mut builder, mut bank, mut equational) =
             (ClauseBuilder::default(), Bank::default(), true);
-        problem.each_statement(|statement| {
+        let bare_returns = problem.visit(|statement| {
             equational = equational
                 && matches!(
                     builder.build(statement, &mut bank),
@@ -75,8 +83,11 @@ impl Problem {
             hash.update(&dense);
             Ok(())
         })?;
+        ensure!(!dense.is_empty(), "{} has no formulae", path.display());
         let shape = if equational { Shape::Equational } else { Shape::General };
-        Ok(Self { key: ProblemKey(hash.digest()), shape, ..problem })
+        // Provers end a comment only at a line feed, and put the file's name in a proof without escaping it.
+        let misleading = bare_returns || path.to_string_lossy().contains(['\'', '\\', '\n']);
+        Ok(Self { key: ProblemKey(hash.digest()), shape, misleading, ..problem })
     }
 
     fn copied_to(&self, copy: File) -> Self {
@@ -97,15 +108,16 @@ impl Problem {
     /// Calls `each` with its statements, includes resolved.
     pub fn each_statement(
         &self,
-        mut each: impl FnMut(&Statement) -> io::Result<()>,
+        each: impl FnMut(&Statement) -> io::Result<()>,
     ) -> anyhow::Result<()> {
-        read_file(self.file(), |event| match event {
-            Ok(Event::Statement(statement)) => Ok(each(&statement)?),
-            Ok(_) => anyhow::Ok(()),
-            Err(error) if error.file.as_deref() == Some(self.file()) => {
-                bail!(Error { file: Some(self.path.clone()), ..error })
-            }
-            Err(error) => bail!(error),
+        self.visit(each).map(drop)
+    }
+
+    /// That, and whether any line ends in a carriage return alone.
+    fn visit(&self, mut each: impl FnMut(&Statement) -> io::Result<()>) -> anyhow::Result<bool> {
+        read_text(&contents(self.file())?, &self.path, |event| match event? {
+            Event::Statement(statement) => Ok(each(&statement)?),
+            _ => anyhow::Ok(()),
         })
     }
 
@@ -113,7 +125,8 @@ impl Problem {
     pub fn plain(&self) -> anyhow::Result<Self> {
         let mut output = BufWriter::new(super::process::anonymous_file()?);
         self.each_statement(|statement| {
-            output.write_all(statement.text()).and_then(|()| output.write_all(b"\n"))
+            let mut lines = statement.text().split(|&byte| byte == b'\r');
+            lines.try_for_each(|line| output.write_all(line).and_then(|()| output.write_all(b"\n")))
         })?;
         Ok(self.copied_to(output.into_inner()?))
     }
@@ -123,13 +136,13 @@ impl Problem {
     pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
         let mut found = Vec::new();
         for path in paths {
-            let files = crate::files_under(path)?;
+            let files = crate::files::under(path)?;
             let with = |extensions: &[&str]| -> Vec<PathBuf> {
                 let wanted = |file: &&PathBuf| {
                     *file == path
-                        || extensions
-                            .iter()
-                            .any(|wanted| file.extension().unwrap_or_default() == *wanted)
+                        || extensions.iter().any(|wanted| {
+                            file.extension().unwrap_or_default().eq_ignore_ascii_case(wanted)
+                        })
                 };
                 files.iter().filter(wanted).cloned().collect()
             };

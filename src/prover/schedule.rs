@@ -7,8 +7,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use clap::ValueEnum;
-
 use super::{Kind, Shape, Strategy};
 use crate::model::{Model, Run, Store};
 
@@ -40,7 +38,7 @@ impl Schedule {
 
     /// Saves in `model` the order that the runs in its `store` give each prover's strategies.
     pub fn save_all(model: &Model, store: &Store) -> anyhow::Result<()> {
-        for kind in Kind::value_variants() {
+        for kind in Kind::ALL {
             let runs = store.runs(kind.name())?;
             let mut families = Shape::ALL.map(|shape| kind.driver().strategies(shape)).to_vec();
             families.dedup();

@@ -11,7 +11,6 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use plot::{Curve, proofs_against_time};
 
 use crate::model::{Run, Status};
-use crate::prover::Problem;
 use crate::training::{Comparison, Pair, Round, Side};
 
 /// What the page tells.
@@ -37,26 +36,8 @@ pub struct Report<'a> {
 pub enum Sides {
     /// The stock prover and the guided one.
     StockAndGuided,
-    /// The sides of [`first_against_last`]. Their difference says nothing of unseen problems.
+    /// The sides of [`first_against_last`](crate::training::first_against_last). Their difference says nothing of unseen problems.
     FirstAndLast,
-}
-
-/// Each problem's first round in `runs` as the stock side, and its last as the guided one. The time of a round is
-/// that of its quickest proof.
-pub fn first_against_last(problems: &[Problem], runs: &[Run]) -> Comparison {
-    let mut quickest = BTreeMap::<_, BTreeMap<_, Side>>::new();
-    for &Run { problem, round, seconds, proved, .. } in runs {
-        let side = quickest.entry(problem).or_default().entry(round).or_default();
-        if proved && (!side.proved || seconds < side.seconds) {
-            *side = Side { proved, seconds };
-        }
-    }
-    let pairs = problems.iter().filter_map(|problem| {
-        let rounds = quickest.get(&problem.key)?;
-        let (stock, guided) = (*rounds.first_key_value()?.1, *rounds.last_key_value()?.1);
-        Some(Pair { problem: problem.path.clone(), learned: false, stock, guided })
-    });
-    Comparison::of(pairs.collect())
 }
 
 impl Report<'_> {

@@ -119,6 +119,9 @@ pub fn explain(statement: &[u8], Failure { at, expected }: Failure) -> (usize, S
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
             return (at, "the text is UTF-16; save it as UTF-8".into());
         }
+        [0x1f, 0x8b, ..] => {
+            return (at, "the file is gzipped; unpack it, or pipe it through zcat".into());
+        }
         [b'$' | b'_' | b'`', tail @ ..] => {
             1 + tail.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()
         }

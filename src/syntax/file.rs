@@ -28,7 +28,30 @@ pub fn read_file<E: From<io::Error>>(
     path: &Path,
     visit: impl FnMut(Result<Event, Error>) -> Result<(), E>,
 ) -> Result<(), E> {
-    Includes::new(true, visit).start(path)
+    read_text(&contents(path)?, path, visit).map(drop)
+}
+
+/// Like [`read_file`], for `text` as the contents of `path`. Tells whether a line of it, or of a file that it
+/// includes, ends in a carriage return alone.
+pub fn read_text<E: From<io::Error>>(
+    text: &[u8],
+    path: &Path,
+    visit: impl FnMut(Result<Event, Error>) -> Result<(), E>,
+) -> Result<bool, E> {
+    let mut includes = Includes::new(true, visit);
+    includes.read(path, text).map(|()| includes.bare_returns)
+}
+
+/// Whether a line of `text` ends in a carriage return alone.
+pub fn has_bare_return(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'\r', text)
+        .any(|at| text.get(at + 1).is_some_and(|next| !b"\r\n".contains(next)))
+}
+
+/// The bytes of the file at `path`, or an error that names it.
+pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
+    fs::read(path)
+        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
 }
 
 /// Counts the formulae of the file at `path`, includes resolved, and calls `report` with each error.
@@ -38,7 +61,7 @@ pub fn check_file(path: &Path, mut report: impl FnMut(Error) -> io::Result<()>) 
         formulae += u64::from(matches!(item, Ok(Event::Statement(_))));
         item.err().map_or(Ok(()), &mut report)
     };
-    Includes::new(false, count).start(path)?;
+    Includes::new(false, count).read(path, &contents(path)?)?;
     Ok(formulae)
 }
 
@@ -51,21 +74,17 @@ struct Includes<V> {
     selections: Vec<HashMap<String, bool>>,
     seen: HashSet<PathBuf>,
     repeated: u64,
+    bare_returns: bool,
 }
 
 impl<E: From<io::Error>, V: FnMut(Result<Event, Error>) -> Result<(), E>> Includes<V> {
     fn new(clauses: bool, visit: V) -> Self {
         let (open, selections, seen) = Default::default();
-        Self { clauses, visit, open, selections, seen, repeated: 0 }
-    }
-
-    fn start(mut self, path: &Path) -> Result<(), E> {
-        let named =
-            |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
-        self.read(path, &fs::read(path).map_err(named)?)
+        Self { clauses, visit, open, selections, seen, repeated: 0, bare_returns: false }
     }
 
     fn read(&mut self, path: &Path, text: &[u8]) -> Result<(), E> {
+        self.bare_returns |= self.clauses && has_bare_return(text);
         let mut reader = Reader::of_file(text, path);
         while let Some(item) = if self.clauses { reader.read() } else { reader.check() } {
             match item {

@@ -50,6 +50,7 @@ pub use build::ClauseBuilder;
 pub(crate) use error::excerpt;
 pub use error::{Error, Position};
 pub use file::{check_file, read_file};
+pub(crate) use file::{contents, has_bare_return, read_text};
 pub use origin::Origin;
 pub(crate) use origin::extent;
 pub use reader::{Reader, STREAM_LIMIT, Stream};

@@ -1,10 +1,14 @@
 //! Stock against guided, problem by problem.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::model::Run;
+use crate::prover::Problem;
 
 const RESAMPLES: usize = 2000;
 
@@ -21,6 +25,7 @@ pub struct Side {
 #[derive(Clone, Debug, Serialize)]
 pub struct Pair {
     /// The problem's file.
+    #[serde(serialize_with = "lossily")]
     pub problem: PathBuf,
     /// Whether the model holds a proof of it, which makes the comparison unfair.
     pub learned: bool,
@@ -90,6 +95,28 @@ impl Comparison {
         let [gain, low, high] = [gain, low, high].map(|share| share * 100.0);
         format!("gain {gain:+.1}% (95% confidence interval {low:+.1}% to {high:+.1}%)")
     }
+}
+
+/// Each problem's first round in `runs` as the stock side, and its last as the guided one. The time of a round is
+/// that of its quickest proof.
+pub fn first_against_last(problems: &[Problem], runs: &[Run]) -> Comparison {
+    let mut quickest = BTreeMap::<_, BTreeMap<_, Side>>::new();
+    for &Run { problem, round, seconds, proved, .. } in runs {
+        let side = quickest.entry(problem).or_default().entry(round).or_default();
+        if proved && (!side.proved || seconds < side.seconds) {
+            *side = Side { proved, seconds };
+        }
+    }
+    let pairs = problems.iter().filter_map(|problem| {
+        let rounds = quickest.get(&problem.key)?;
+        let (stock, guided) = (*rounds.first_key_value()?.1, *rounds.last_key_value()?.1);
+        Some(Pair { problem: problem.path.clone(), learned: false, stock, guided })
+    });
+    Comparison::of(pairs.collect())
+}
+
+fn lossily<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
 }
 
 fn gain<'a>(runs: impl Iterator<Item = &'a Pair>) -> Option<f64> {

@@ -17,7 +17,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use compare::{Comparison, Pair, Side};
+pub use compare::{Comparison, Pair, Side, first_against_last};
 pub use slurm::Slurm;
 pub use task::perform;
 pub use train::{Round, Training, hold_out};

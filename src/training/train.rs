@@ -84,6 +84,8 @@ impl Training<'_> {
         let Setting { prover, model, builtin, limit, .. } = self.setting;
         let settings =
             [limit.as_micros() as u64, self.rounds.into(), xxh3_64(prover.kind.name().as_bytes())];
+        let options = prover.options.iter().map(|option| xxh3_64(option.as_encoded_bytes()));
+        let settings = settings.into_iter().chain(options).chain((!builtin).then_some(0));
         let training =
             self.problems.iter().map(|problem| problem.key.0).chain(settings).fold(0, mix);
         let model = Model::create(model.as_deref().context("a training needs a model")?)?;

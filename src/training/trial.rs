@@ -72,11 +72,11 @@ impl Trial<'_> {
         earlier: Option<&Comparison>,
         progress: &Progress,
     ) -> anyhow::Result<Comparison> {
-        let model = self.setting.model.as_deref().map(Model::open).transpose()?;
-        let store = model.map(|model| model.existing_store()).transpose()?.flatten();
+        let store = Model::store_at(self.setting.model.as_deref())?;
         let learned =
             store.as_ref().map(|store| store.catalogue()).transpose()?.unwrap_or_default();
-        let sides = &[false, true][..if earlier.is_some() { 1 } else { 2 }];
+        // For each run of a problem, whether it is the stock one. The guided one comes first.
+        let sides: &[bool] = if earlier.is_some() { &[false] } else { &[false, true] };
         let heats = self.problems.iter().flat_map(|problem| {
             sides.iter().map(|&stock| Heat { problem: problem.file().into(), stock })
         });

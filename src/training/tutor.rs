@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 
 use super::{Progress, Setting};
 use crate::logic::{Evidence, mix};
-use crate::model::{Oracle, ProblemKey, Recollection, Run, Snapshot, Store};
+use crate::model::{Oracle, ProblemKey, Recollection, Run, Snapshot, Store, source_of};
 use crate::prover::{Attempt, Problem, Schedule, Shape, Strategy, Verdict};
 
 /// Searches for each problem in a round.
@@ -73,8 +73,11 @@ impl<'a> Tutor<'a> {
     /// Gives its turn to each of `problems` that has not had one in this round.
     pub fn teach(&self, problems: &[Problem], progress: &Progress) -> anyhow::Result<()> {
         let turn = |problem: &Problem| {
-            let due = self.history(problem).iter().all(|run| run.round != self.round);
-            if due { self.turn(problem, progress) } else { Ok(()) }.map(|()| progress.bar.inc(1))
+            if self.history(problem).iter().all(|run| run.round != self.round) {
+                self.turn(problem, progress)?;
+            }
+            progress.bar.inc(1);
+            Ok(())
         };
         self.setting.in_parallel(problems, turn).map(drop)
     }
@@ -107,7 +110,7 @@ impl<'a> Tutor<'a> {
             }
         }
         let mut store = lock(self.outbox.as_ref().unwrap_or(&self.store));
-        store.add_runs(prover.kind.name(), &runs, &records, &problem.path.to_string_lossy())
+        store.add_runs(prover.kind.name(), &runs, &records, &source_of(&problem.path))
     }
 
     /// Draws the strategies for one problem, favouring those early in the schedule and those not yet tried on it.
@@ -118,8 +121,8 @@ impl<'a> Tutor<'a> {
         let weigh = |(rank, &strategy): (usize, &&'static Strategy)| {
             let tries =
                 history.iter().filter(|run| run.guided && run.strategy == strategy.name).count();
-            let crowding = if long { rank } else { tries } as f64 + 1.0;
-            (strategy, 1.0 / (rank as f64 + 3.0) / crowding.powf(if long { 1.0 } else { 2.0 }))
+            let penalty = if long { rank + 1 } else { (tries + 1).pow(2) };
+            (strategy, 1.0 / (rank as f64 + 3.0) / penalty as f64)
         };
         let weighted =
             Vec::from_iter(self.schedules[problem.shape as usize].0.iter().enumerate().map(weigh));

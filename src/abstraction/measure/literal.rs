@@ -30,6 +30,11 @@ pub const LITERAL_COUNTS: [&str; 16] = [
     "unlearned literals",
     "literals without precedent",
 ];
+pub const LITERALS: usize = 0;
+pub const POSITIVE_LITERALS: usize = 1;
+pub const GOAL_LITERALS: usize = 6;
+pub const OPPOSED_LITERALS: usize = 7;
+pub const NEW_LITERALS: usize = 8;
 pub const UNLEARNED_LITERALS: usize = 14;
 
 /// What the greatest is taken of, over the literals of a clause.
@@ -47,6 +52,8 @@ pub const LITERAL_PEAKS: [&str; 12] = [
     "size of the largest goal subterm that unifies with a side",
     "variables of the literal that has most",
 ];
+pub const WORST_LITERAL: usize = 4;
+pub const MOST_VARIABLES: usize = 11;
 
 /// Of one literal, or summed over a clause.
 #[derive(Clone, Copy, Default)]
@@ -140,6 +147,8 @@ impl Summary {
 }
 
 const SLOTS: usize = 1024;
+/// About the golden section of the slots, which spreads the right sides of equations well.
+const SPREAD: usize = 626;
 
 /// Summaries of recent literals. Each literal has one slot, which it takes from whichever was there.
 #[derive(Default)]
@@ -155,7 +164,7 @@ impl Recent {
         let mut sum = Summary::default();
         for literal in clause {
             let place = slot(literal.left) * 2
-                + literal.right.map_or(0, slot) * 626
+                + literal.right.map_or(0, slot) * SPREAD
                 + usize::from(literal.positive);
             let (known, summary) = &mut self.slots[place % SLOTS];
             if *known != Some(*literal) {

@@ -18,7 +18,7 @@ mod row;
 mod table;
 mod tally;
 
-pub use key::Keys;
+pub use key::{Keys, VARIABLES};
 use lineage::Lineage;
 use literal::Recent;
 pub use memory::{Impression, Memory, Remembered};

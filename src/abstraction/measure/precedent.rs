@@ -61,13 +61,26 @@ impl Precedents {
         }
     }
 
+    /// The postings of each trait. The binary searches take their steps together, so their cache misses overlap.
+    fn sharers(&self, traits: &[u32]) -> impl Iterator<Item = &[[u32; 2]]> {
+        let (postings, mut ranges) = (&*self.postings, vec![[0; 2]; traits.len()]);
+        let mut left = postings.len();
+        while left > 0 {
+            let step = left.div_ceil(2);
+            for ([start, end], &key) in ranges.iter_mut().zip(traits) {
+                *start += step * usize::from(postings[*start + step - 1][0] < key);
+                *end += step * usize::from(postings[*end + step - 1][0] <= key);
+            }
+            left -= step;
+        }
+        ranges.into_iter().map(|[start, end]| &postings[start..end])
+    }
+
     /// For each part, the share of the nearest problems that used it, up to 255; and the greatest likeness.
     pub fn nearest(&self, traits: &[u32], skipped: Option<usize>) -> (Table, f32) {
         let problems = self.weights.len();
         let (mut shared, mut own) = (vec![0.0f32; problems], 0.0);
-        for &key in traits {
-            let later = &self.postings[self.postings.partition_point(|posting| posting[0] < key)..];
-            let sharers = &later[..later.iter().take_while(|posting| posting[0] == key).count()];
+        for sharers in self.sharers(traits) {
             // The problem at hand counts among the sharers, whether it was learned from or not.
             let weight = weight(sharers.len() + usize::from(skipped.is_none()), problems);
             own += weight;
@@ -108,4 +121,24 @@ fn count(ballots: &[(&[u32], u32)]) -> Table {
 
 fn weight(sharers: usize, problems: usize) -> f32 {
     ((problems + 2) as f32 / sharers.max(1) as f32).ln().powi(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sharers_of_a_trait_are_the_problems_that_have_it() {
+        for count in 0..20 {
+            let traits =
+                |number: u32| Vec::from_iter((1..9).filter(|key| number.is_multiple_of(*key)));
+            let problems = Vec::from_iter((0..count).map(|number| [traits(number), Vec::new()]));
+            let (precedents, keys) = (Precedents::new(&problems), Vec::from_iter(0..10));
+
+            for (sharers, key) in precedents.sharers(&keys).zip(0..) {
+                let expected = (0..count).filter(|&number| traits(number).contains(&key));
+                assert_eq!(sharers, Vec::from_iter(expected.map(|number| [key, number])));
+            }
+        }
+    }
 }

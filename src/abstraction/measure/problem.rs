@@ -66,26 +66,27 @@ impl Problem {
         let bank = &search.bank;
         let mut problem =
             Self { symbols: vec![UNUSED.clone(); bank.signature.len()], ..Self::default() };
-        let (mut parts, mut goal_terms, mut contents) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut parts, mut goal_terms) = (Vec::with_capacity(6 * bank.len()), Vec::new());
+        let (mut symbols, mut contents, mut fingerprints) = (Vec::new(), Vec::new(), Vec::new());
         let (mut walker, mut total_size, mut places) =
             (Walker::new(bank), 0u64, vec![0; bank.len()]);
         for number in 0..initial {
             let (clause, goal) = (search.clause(number), search.facts(number).goal);
             let place = if goal { IN_INPUT | IN_GOAL } else { IN_INPUT };
-            let mut symbols = Vec::new();
             walker.walk(bank, clause, |term| {
                 symbols.extend(bank.symbol(term));
                 places[term.index().unwrap_or(0)] |= place;
             });
             symbols.sort_unstable();
             symbols.dedup();
-            let shape = keys.clause(clause)[2];
+            let [fingerprint, _, shape] = keys.clause(clause);
+            fingerprints.push(fingerprint);
             for symbol in &symbols {
                 let usage = &mut problem.symbols[symbol.index()];
                 (usage.frequency, usage.profile) =
                     (usage.frequency + 1, usage.profile.wrapping_add(shape));
             }
-            contents.push(symbols);
+            contents.extend(symbols.drain(..).map(|symbol| (number, symbol)));
             for literal in clause {
                 parts.push((signed(keys.literal(literal).atom, literal.positive), place));
             }
@@ -117,11 +118,9 @@ impl Problem {
                 problem.goal_sides[usize::from(literal.positive)] |= 1 << bit;
             }
         }
-        for (number, distance) in problem.spread(&contents, goals).into_iter().enumerate() {
-            parts.push((
-                keys.fingerprint(search.clause(number)),
-                IN_INPUT | u32::from(distance) << DETAIL,
-            ));
+        let distances = problem.spread(&contents, initial, &goals);
+        for (fingerprint, distance) in fingerprints.into_iter().zip(distances) {
+            parts.push((fingerprint, IN_INPUT | u32::from(distance) << DETAIL));
         }
         Self {
             parts: Table::new(&parts),
@@ -161,27 +160,30 @@ impl Problem {
         bits
     }
 
-    /// Sets the symbols' distances from the goal, and returns those of the clauses with these `contents`.
-    fn spread(&mut self, contents: &[Vec<Symbol>], mut reached: Vec<usize>) -> Vec<u8> {
-        let mut triggers = vec![Vec::new(); self.symbols.len()];
-        for (number, symbols) in contents.iter().enumerate() {
-            let frequency = |symbol: &Symbol| self.symbols[symbol.index()].frequency;
-            let rarest = symbols.iter().map(frequency).min().unwrap_or(0);
-            for symbol in symbols.iter().filter(|symbol| frequency(symbol) * 2 <= rarest * 3) {
-                triggers[symbol.index()].push(number);
-            }
+    /// Sets the symbols' distances from the goal, and returns those of the clauses. `contents` has the symbols
+    /// of one clause after another.
+    fn spread(&mut self, contents: &[(usize, Symbol)], clauses: usize, goals: &[usize]) -> Vec<u8> {
+        let mut triggers = Vec::with_capacity(contents.len());
+        for clause in contents.chunk_by(|a, b| a.0 == b.0) {
+            let frequency = |(_, symbol): &(_, Symbol)| self.symbols[symbol.index()].frequency;
+            let rarest = clause.iter().map(frequency).min().unwrap_or(0);
+            triggers.extend(clause.iter().filter(|pair| frequency(pair) * 2 <= rarest * 3));
         }
-        let mut distances = vec![FAR; contents.len()];
+        let mut distances = vec![FAR; clauses];
+        goals.iter().for_each(|&number| distances[number] = 0);
         for distance in 0..FAR {
-            for number in std::mem::take(&mut reached) {
-                if distances[number] == FAR {
-                    distances[number] = distance;
-                    for symbol in &contents[number] {
-                        let known = &mut self.symbols[symbol.index()].distance;
-                        *known = distance.min(*known);
-                        reached.append(&mut triggers[symbol.index()]);
-                    }
+            for &(number, symbol) in contents {
+                let known = &mut self.symbols[symbol.index()].distance;
+                *known = distances[number].min(*known);
+            }
+            let mut grew = false;
+            for &(number, symbol) in &triggers {
+                if distances[number] == FAR && self.symbols[symbol.index()].distance == distance {
+                    (distances[number], grew) = (distance + 1, true);
                 }
+            }
+            if !grew {
+                break;
             }
         }
         distances

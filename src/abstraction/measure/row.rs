@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use super::key::{VARIABLES, step};
 use super::lanes::{Each, count, from_fn};
 use super::lineage::{INHERITED, Lineage, OWN, ROOTS};
-use super::literal::{LITERAL_COUNTS, LITERAL_PEAKS, Summary, UNLEARNED_LITERALS};
+use super::literal::{
+    GOAL_LITERALS, LITERAL_COUNTS, LITERAL_PEAKS, LITERALS, MOST_VARIABLES, NEW_LITERALS,
+    OPPOSED_LITERALS, POSITIVE_LITERALS, Summary, UNLEARNED_LITERALS, WORST_LITERAL,
+};
 use super::memory::{odds, support};
 use super::problem::{DETAIL, FAR};
 use super::table::Table;
@@ -13,7 +16,7 @@ use super::tally::{
     COUNTS, GOAL_SYMBOLS, NEW_SUBTERMS, NEW_TOPS, PEAKS, SIZE, Tally, VARIABLE, cell,
 };
 use super::{Measurer, Memory};
-use crate::logic::{Evidence, Facts, Literal, Search};
+use crate::logic::{Derivation, Evidence, Facts, Literal, Search};
 
 /// How many measures there are.
 pub const WIDTH: usize = 202;
@@ -115,16 +118,16 @@ fn measure(
     );
     sink.all("", &PEAKS, all.peaks);
     sink.all("", &LITERAL_COUNTS, counts);
-    peaks[11] = if whole.crowded { u8::MAX } else { peaks[11] };
+    peaks[MOST_VARIABLES] = if whole.crowded { u8::MAX } else { peaks[MOST_VARIABLES] };
     sink.all("", &LITERAL_PEAKS, peaks);
     let means = ["odds of literals", "odds of literal tops", "precedent of literals"];
     sink.all("mean ", &means, sums.each(|sum| (sum as f32 / literals.max(1) as f32) as u8));
-    sink.one("negative literals", counts[0] - counts[1]);
+    sink.one("negative literals", counts[LITERALS] - counts[POSITIVE_LITERALS]);
     sink.one(
         "share of literals in the goal",
-        share(u32::from(counts[6]) + u32::from(counts[7]), literals),
+        share(u32::from(counts[GOAL_LITERALS]) + u32::from(counts[OPPOSED_LITERALS]), literals),
     );
-    sink.one("share of literals not in the input", share(counts[8].into(), literals));
+    sink.one("share of literals not in the input", share(counts[NEW_LITERALS].into(), literals));
 
     let variables = [
         count(all.occurrences.each(|times| times > 0)),
@@ -185,7 +188,7 @@ fn measure(
     let demerit = 128 - odds(known) as u8;
     let own = [
         cells[SIZE],
-        counts[0],
+        counts[LITERALS],
         variables[0],
         cells[NEW_SUBTERMS],
         facts.goal.into(),
@@ -199,26 +202,44 @@ fn measure(
     let fine = |cell: u8| cell.saturating_mul(8);
     let inherited = [
         cells[SIZE],
-        fine(counts[0]),
+        fine(counts[LITERALS]),
         fine(cells[NEW_TOPS]),
         fine(strangers),
         demerit,
         255 - used,
-        peaks[4],
+        peaks[WORST_LITERAL],
         fine(variables[0]),
     ];
+    match descent(measurer, &derivation, own, sink) {
+        Some(ancestry) => ancestry.child(own, inherited),
+        None => Lineage::root(
+            own,
+            inherited,
+            [demerit, 255 - used, fine(distance), fine(support(known) as u8)],
+            step(step(shape, all.symbols as u32), (all.symbols >> 32) as u32),
+            facts.goal,
+        ),
+    }
+}
+
+/// The measures of how a clause with these `own` cells was derived. Returns what its parents hand down, if it has any.
+#[inline(always)]
+fn descent(
+    measurer: &Measurer,
+    derivation: &Derivation,
+    own: [u8; 8],
+    sink: &mut impl Sink,
+) -> Option<Lineage> {
     let parent = |which: usize| {
         derivation.parents[which].and_then(|number| measurer.lineages.get(number as usize))
     };
     let parents = match (parent(0), parent(1)) {
         // Provers do not agree on the order of premises.
-        (Some(a), Some(b)) => Some(
-            if u64::from_le_bytes(a.own).swap_bytes() < u64::from_le_bytes(b.own).swap_bytes() {
-                (b, a)
-            } else {
-                (a, b)
-            },
-        ),
+        (Some(a), Some(b)) => Some(if u64::from_be_bytes(a.own) < u64::from_be_bytes(b.own) {
+            (b, a)
+        } else {
+            (a, b)
+        }),
         (Some(only), None) | (None, Some(only)) => Some((only, only)),
         (None, None) => None,
     };
@@ -234,36 +255,22 @@ fn measure(
         (128 + i16::from(own[lane]) - i16::from(ancestry.own[lane])).clamp(0, 255) as u8
     });
     sink.all("growth over the larger parent: ", &OWN, growth);
-    for (extent, cells) in [("worst", ancestry.worst), ("mean", ancestry.mean)] {
-        sink.all(
-            if extent == "worst" { "worst ancestor: " } else { "mean ancestor: " },
-            &INHERITED,
-            from_fn::<_, 8>(|lane| cells[lane]),
-        );
-        sink.all(
-            if extent == "worst" { "worst premise: " } else { "mean premise: " },
-            &ROOTS,
-            from_fn::<_, 4>(|lane| cells[8 + lane]),
-        );
+    let extremes = [
+        ("worst ancestor: ", "worst premise: ", ancestry.worst),
+        ("mean ancestor: ", "mean premise: ", ancestry.mean),
+    ];
+    for (ancestor, premise, cells) in extremes {
+        sink.all(ancestor, &INHERITED, from_fn::<_, 8>(|lane| cells[lane]));
+        sink.all(premise, &ROOTS, from_fn::<_, 4>(|lane| cells[8 + lane]));
     }
     let (axioms, goals) = (ancestry.axioms.count_ones(), ancestry.goals.count_ones());
     sink.one("axioms used", axioms as u8);
-    sink.one("share of the goal clauses used", share(goals, problem.goal_clauses));
+    sink.one("share of the goal clauses used", share(goals, measurer.problem.goal_clauses));
     sink.one(
         "premises used for the derivation's size",
         share(axioms + goals, derivation.size.saturating_add(1)),
     );
-
-    match parents {
-        Some(_) => ancestry.child(own, inherited),
-        None => Lineage::root(
-            own,
-            inherited,
-            [demerit, 255 - used, fine(distance), fine(support(known) as u8)],
-            step(step(shape, all.symbols as u32), (all.symbols >> 32) as u32),
-            facts.goal,
-        ),
-    }
+    parents.map(|_| ancestry)
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ const SLOTS: usize = 8;
 pub struct Bucket([u32; SLOTS]);
 
 /// The high bits of a key choose a bucket; an entry holds the low bits above the value. An entry of 0 is
-/// free, and a full bucket spills into the next.
+/// free. The last entry of a bucket is taken last, and a full bucket spills into the next.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub buckets: Shared<Bucket>,
@@ -31,14 +31,14 @@ fn home(key: u32, buckets: &[Bucket]) -> usize {
     ((u64::from(key) * buckets.len() as u64) >> 32) as usize
 }
 
-/// The entry of `key`, or else the free one that it would take.
-#[inline(always)]
+/// The entry of `key`, or else a free one that it may take.
 fn entry(key: u32, buckets: &mut [Bucket]) -> &mut u32 {
     let mut bucket = home(key, buckets);
     loop {
         let (entries, none) = (u32x8::from_array(buckets[bucket].0), u32x8::ZERO);
         let same = ((entries ^ u32x8::splat(key << VALUE_BITS)) >> VALUE_BITS).simd_eq(none);
-        let places = (same | entries.simd_eq(none)).to_bitmask();
+        let free = entries.simd_eq(none).to_bitmask();
+        let places = same.to_bitmask() & !free | free << SLOTS;
         if places != 0 {
             return &mut buckets[bucket].0[places.trailing_zeros() as usize % SLOTS];
         }
@@ -58,7 +58,14 @@ impl Draft {
     /// `change` gets the value that `key` has so far, or 0.
     #[inline(always)]
     pub fn update(&mut self, key: u32, change: impl Fn(u32) -> u32) {
-        let entry = entry(key, &mut self.0);
+        // Each key has a favourite slot, which saves most searches of a bucket. It is never the last.
+        let (bucket, slot) = (home(key, &self.0), (key as u8 as usize * (SLOTS - 1)) >> 8);
+        let there = self.0[bucket].0[slot];
+        let entry = if (there == 0) | (there ^ key << VALUE_BITS < 1 << VALUE_BITS) {
+            &mut self.0[bucket].0[slot]
+        } else {
+            entry(key, &mut self.0)
+        };
         *entry = key << VALUE_BITS | change(*entry % (1 << VALUE_BITS));
     }
 

@@ -1,7 +1,9 @@
 //! Listing, forgetting and merging proofs.
 
+use std::path::Path;
+
 use rusqlite::types::Value;
-use rusqlite::{Row, params_from_iter};
+use rusqlite::{Connection, Row, params_from_iter};
 
 use super::{Store, insert};
 use crate::model::{ProblemKey, Record};
@@ -19,6 +21,12 @@ pub struct Entry {
     pub examples: u32,
     /// The log or the problem that it came from, or `socket`.
     pub source: String,
+}
+
+/// The source of proofs that come from the file at `path`, or from standard input.
+pub fn source_of(path: &Path) -> String {
+    let absolute = std::path::absolute(path).ok().filter(|_| path != Path::new("-"));
+    absolute.as_deref().unwrap_or(path).to_string_lossy().into()
 }
 
 const COLUMNS: &str = "digest, problem, positives, examples, source";
@@ -68,20 +76,37 @@ impl Store {
         let merged = self.write(|connection| {
             // One transaction, so that no run comes without its proofs.
             let other = other.connection.unchecked_transaction()?;
-            let (mut new, mut body) = (0, other.prepare("SELECT body FROM proofs WHERE digest = ?")?);
-            for entry in other.prepare(&format!("SELECT {COLUMNS} FROM proofs"))?.query_map([], entry)? {
-                let Entry { digest, problem, positives, examples, source } = entry?;
-                let body = body.query_row([digest as i64], |row| row.get(0))?;
-                new += usize::from(insert(connection, &Record { problem, digest, positives, examples, body }, &source)?);
-            }
-            connection.execute("CREATE TEMP TABLE theirs AS SELECT * FROM runs LIMIT 0", [])?;
-            let columns = |row: &Row| (0..7).map(|column| row.get(column)).collect::<Result<Vec<Value>, _>>();
-            for run in other.prepare("SELECT * FROM runs")?.query_map([], columns)? {
-                connection.prepare_cached("INSERT INTO theirs VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(params_from_iter(run?))?;
-            }
-            connection.execute_batch("INSERT INTO runs SELECT * FROM theirs EXCEPT SELECT * FROM runs; DROP TABLE theirs")?;
-            Ok(new)
+            copy_runs(&other, connection)?;
+            copy_proofs(&other, connection)
         });
         merged.map_err(|error| error.context(format!("cannot merge {source}")))
     }
+}
+
+/// Returns how many were new.
+fn copy_proofs(from: &Connection, to: &Connection) -> rusqlite::Result<usize> {
+    let mut bodies = from.prepare("SELECT body FROM proofs WHERE digest = ?")?;
+    let mut new = 0;
+    for entry in from.prepare(&format!("SELECT {COLUMNS} FROM proofs"))?.query_map([], entry)? {
+        let Entry { digest, problem, positives, examples, source } = entry?;
+        let body = bodies.query_row([digest as i64], |row| row.get(0))?;
+        new += usize::from(insert(
+            to,
+            &Record { problem, digest, positives, examples, body },
+            &source,
+        )?);
+    }
+    Ok(new)
+}
+
+fn copy_runs(from: &Connection, to: &Connection) -> rusqlite::Result<()> {
+    to.execute("CREATE TEMP TABLE theirs AS SELECT * FROM runs LIMIT 0", [])?;
+    let columns =
+        |row: &Row| (0..7).map(|column| row.get(column)).collect::<Result<Vec<Value>, _>>();
+    for run in from.prepare("SELECT * FROM runs")?.query_map([], columns)? {
+        to.prepare_cached("INSERT INTO theirs VALUES (?, ?, ?, ?, ?, ?, ?)")?
+            .execute(params_from_iter(run?))?;
+    }
+    to.execute("INSERT INTO runs SELECT * FROM theirs EXCEPT SELECT * FROM runs", [])?;
+    to.execute_batch("DROP TABLE theirs")
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use rusqlite::{Connection, TransactionBehavior, params};
 
-pub use manage::Entry;
+pub use manage::{Entry, source_of};
 pub use runs::Run;
 
 use super::record::{ProblemKey, Record};

@@ -46,10 +46,19 @@ impl Store {
     /// The runs of `prover`, in an order that does not depend on when they were added.
     pub fn runs(&self, prover: &str) -> anyhow::Result<Vec<Run>> {
         self.read(|connection| {
-            let query = "SELECT problem, round, strategy, guided, seconds, proved FROM runs WHERE prover = ? ORDER BY 1, 2, 3";
+            let query = "SELECT problem, round, strategy, guided, seconds, proved
+                FROM runs WHERE prover = ? ORDER BY 1, 2, 3";
             let run = |row: &rusqlite::Row| {
-                let (problem, round, strategy, guided, seconds, proved): (i64, _, _, _, _, _) = row.try_into()?;
-                Ok(Run { problem: ProblemKey(problem as u64), round, strategy, guided, seconds, proved })
+                let (problem, round, strategy, guided, seconds, proved): (i64, _, _, _, _, _) =
+                    row.try_into()?;
+                Ok(Run {
+                    problem: ProblemKey(problem as u64),
+                    round,
+                    strategy,
+                    guided,
+                    seconds,
+                    proved,
+                })
             };
             connection.prepare(query)?.query_map([prover], run)?.collect()
         })
@@ -59,8 +68,9 @@ impl Store {
     /// `count` new ones.
     pub fn resume(&mut self, training: u64, count: u32) -> anyhow::Result<Range<u32>> {
         self.write(|connection| {
-            let begin = "INSERT OR IGNORE INTO trainings SELECT ?1, next, next + ?2
-                FROM (SELECT max((SELECT coalesce(max(round), 0) + 1 FROM runs), coalesce(max(stop), 0)) AS next FROM trainings)";
+            let begin = "INSERT OR IGNORE INTO trainings SELECT ?1, next, next + ?2 FROM (
+                SELECT max((SELECT coalesce(max(round), 0) + 1 FROM runs), coalesce(max(stop), 0))
+                AS next FROM trainings)";
             connection.execute(begin, params![training as i64, count])?;
             let query = "SELECT next, stop FROM trainings WHERE hash = ?";
             connection.query_row(query, [training as i64], |row| Ok(row.get(0)?..row.get(1)?))

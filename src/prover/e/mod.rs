@@ -4,6 +4,7 @@ mod apt;
 mod build;
 mod strategies;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -30,6 +31,14 @@ pub fn clausify(problem: &Problem) -> anyhow::Result<Vec<u8>> {
         complaint.trim()
     );
     Ok(finished.stdout)
+}
+
+/// The seconds of E's soft limit, if `option` sets it. E refuses one that is not below the hard limit.
+fn soft_limit(option: &OsStr) -> Option<u64> {
+    match option.to_str()?.strip_prefix("--soft-cpu-limit")? {
+        "" => Some(290),
+        value => value.strip_prefix('=')?.parse::<u32>().ok().map(u64::from),
+    }
 }
 
 pub struct E;
@@ -76,7 +85,9 @@ impl Driver for E {
         command.args(["--tstp-format", "--silent", "--proof-object"]);
         command.arg(format!("--memory-limit={MEMORY_LIMIT}"));
         // E's schedules divide this up. It takes whole seconds only.
-        command.arg(format!("--cpu-limit={}", limit.as_secs_f64().ceil().max(1.0)));
+        let above_soft = prover.options.iter().filter_map(|option| Some(soft_limit(option)? + 1));
+        let seconds = above_soft.fold(limit.as_secs_f64().ceil().max(1.0) as u64, u64::max);
+        command.arg(format!("--cpu-limit={seconds}"));
         command.args(strategy.options.split_whitespace()).args(&prover.options).arg(file);
         Ok(command)
     }

@@ -9,14 +9,17 @@ use std::process::Command;
 
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::prover::install::{execute, require, survey};
 
 const CRATE_VERSION: &str = "0.5.2";
 const FILES_AT_ONCE: usize = 32;
 
-/// Those of Vampire's release build, without Z3.
-const FLAGS: &str = "-std=c++17 -O2 -w -Wfatal-errors -fno-rtti -fno-threadsafe-statics -DNDEBUG -DNBUILD=1 \
+/// Those of Vampire's release build, without Z3. Its lookahead selection reuses objects that it has destroyed, and
+/// crashes unless the compiler keeps what their destructors store.
+const FLAGS: &str = "-std=c++17 -O2 -w -Wfatal-errors -fno-rtti -fno-threadsafe-statics -fno-lifetime-dse \
+    -DNDEBUG -DNBUILD=1 \
     -DVDEBUG=0 -DVZ3=0 -DCHECK_LEAKS=0 -DVTIME_PROFILING=0 -DABSOLUTE_SOURCE_DIR=\".\" \
     -I. -Iviras/src -Imini-gmp-6.3.0 -Icadical/src";
 
@@ -29,7 +32,8 @@ pub fn build(source: Option<&Path>, home: &Path) -> anyhow::Result<PathBuf> {
         "{} is not Vampire's source: it has no cmake/sources.cmake",
         source.display()
     );
-    let folder = home.join(format!("vampire-{:016x}", survey(&source)?.1));
+    let folder =
+        home.join(format!("vampire-{:016x}", survey(&source)?.1 ^ xxh3_64(FLAGS.as_bytes())));
     let binary = folder.join("vampire");
     if binary.exists() {
         return Ok(binary);
