@@ -82,13 +82,31 @@ pub const GENERAL: &[Strategy] = &[
     ),
 ];
 
-/// E's own queues for unit equations: by the larger side, by few variables, or a mix that favours the goal.
+/// E's own queues for unit equations: by the larger side, by few variables, by orientation, by the prefixes that
+/// terms share with the goal's, or mixes that favour the goal.
 macro_rules! queues {
     (sides) => {
         "-H(5*OrientLMaxWeight(ConstPrio,2,1,2,1,1),1*FIFOWeight(ConstPrio))"
     };
     (variables) => {
         "-H(6*Clauseweight(ConstPrio,1,2,1),2*Clauseweight(PreferGoals,1,1,1),1*FIFOWeight(ConstPrio))"
+    };
+    (orientation) => {
+        "-H(8*Orientweight(PreferGoals,2,1,8,1,1),\
+         4*ConjectureRelativeSymbolWeight(SimulateSOS,0.3,100,100,100,30,3,1,1),1*FIFOWeight(ConstPrio))"
+    };
+    (prefixes) => {
+        "-H(12*ConjectureTermPrefixWeight(ConstPrio,0,3,0.5,5,1,2,1,2),\
+         4*SymbolTypeweight(PreferProcessed,2,4,8,1,1,1,1),1*FIFOWeight(ConstPrio))"
+    };
+    (top_prefixes) => {
+        "-H(8*ConjectureTermPrefixWeight(PreferNonGoals,0,3,0.5,5,0,3,1,1),\
+         2*DAGweight(ConstPrio,3,1,1,1,true,true,false,true,false,false,false),1*FIFOWeight(ConstPrio))"
+    };
+    (goal) => {
+        "-H(4*ConjectureRelativeSymbolWeight(SimulateSOS,0.3,100,100,100,50,1,1,1),\
+         8*DAGweight(PreferGoals,1,2,1,0,true,false,false,true,false,false,false),\
+         8*ConjectureTermPrefixWeight(ConstPrio,0,3,0.5,5,0,2,1,1.5),1*FIFOWeight(ConstPrio))"
     };
     (mixed) => {
         "-H(4*Refinedweight(PreferNonGoals,2,1,2,3,1),2*Clauseweight(PreferGoals,1,1,1),\
@@ -106,16 +124,17 @@ macro_rules! equational {
 /// that a map ranks badly can stop them; so some strategies follow the map less, or not at all.
 pub const EQUATIONAL: &[Strategy] = &[
     Strategy::new("unit-auto", "--auto"),
-    equational!("unit-lpo", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1"),
+    equational!("unit-oriented", orientation, "-tLPO4 -Gfreq -F1 --ac-non-aggressive --prefer-general-demodulators --simul-paramod"),
+    equational!("unit-prefix", prefixes, "-tKBO6 -Ginvfreq -wprecrank10 -c1 -F1 --no-eq-unfolding").led(0.0),
+    equational!("unit-top", top_prefixes, "-tKBO6 -Gunary_first -wfreqrank -c1 -F1 --no-eq-unfolding"),
     Strategy::new("unit-stock", "--auto").led(0.0),
+    equational!("unit-goal", goal, "-tLPO4 -Ginvarity -F1 --presat-simplify"),
+    equational!("unit-lpo", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1"),
     equational!("unit-level", variables, "-tKBO6 -Ginvfreqconstmin -wconstant --no-eq-unfolding -F1 --prefer-general-demodulators --simul-paramod"),
     equational!("unit-arity", mixed, "-tKBO6 -Ginvfreqhack -winvarity -c1 -F1 --prefer-general-demodulators --simul-paramod"),
     equational!("unit-plain", mixed, "-tKBO6 -Ginvarity -wconstant -c1 -F1 --ac-handling=None --presat-simplify"),
     Strategy::new("unit-auto-light", "--auto").led(0.45),
-    equational!("unit-lpo-light", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1").led(0.45),
     equational!("unit-precedence", mixed, "-tKBO6 -Gunary_first -wprecedence -c1 -F1 --presat-simplify --simul-paramod"),
     equational!("unit-constants", mixed, "-tLPO4 -Gconst_max --presat-simplify --simul-paramod"),
-    equational!("unit-ranks", mixed, "-tKBO6 -Gunary_freq -wprecrank10 -F1 --presat-simplify").led(0.45),
     equational!("unit-lpo-arity", sides, "-tLPO4 -Ginvarity --no-eq-unfolding -F1 --presat-simplify --simul-paramod"),
-    equational!("unit-lpo-rare", mixed, "-tLPO4 -Ginvfreq --ac-handling=None --prefer-general-demodulators --presat-simplify --simul-paramod").led(0.45),
 ];
