@@ -171,25 +171,28 @@ impl Lab {
     pub fn trained(&self, course: Course, rounds: u32) -> Result<Model> {
         let parent = (rounds > 2).then(|| self.trained(course, 2)).transpose()?;
         self.model(&format!("{}-{rounds}", course.corpus), parent.as_ref(), |model| {
-            let (corpus, more) =
-                (self.corpora.join(course.corpus), if rounds > 2 { rounds - 2 } else { 2 });
-            let mut train = termspace("train");
-            train.env("TPTP", &corpus).arg(corpus.join("train")).arg("--model").arg(model.folder());
-            train.args([
-                "--no-builtin",
-                "--time",
-                "1",
-                "--rounds",
-                &more.to_string(),
-                "--jobs",
-                &self.jobs.to_string(),
-            ]);
-            ensure!(
-                train.arg("--prover-path").arg(course.e.path).status()?.success(),
-                "the training failed"
-            );
-            Ok(())
+            let problems = self.problems(Course { part: "train", ..course })?;
+            self.train(course, model, &problems, if rounds > 2 { rounds - 2 } else { 2 })
         })
+    }
+
+    /// Gives `model` this many more rounds on `problems`.
+    pub fn train(
+        &self,
+        course: Course,
+        model: &Model,
+        problems: &[PathBuf],
+        rounds: u32,
+    ) -> Result<()> {
+        let mut train = termspace("train");
+        train.env("TPTP", self.corpora.join(course.corpus)).args(problems);
+        train.arg("--model").arg(model.folder()).arg("--prover-path").arg(course.e.path);
+        train.args(["--no-builtin", "--time", "1", "--rounds", &rounds.to_string()]);
+        ensure!(
+            train.args(["--jobs", &self.jobs.to_string()]).status()?.success(),
+            "the training failed"
+        );
+        Ok(())
     }
 }
 

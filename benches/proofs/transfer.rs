@@ -9,26 +9,20 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use termspace::clock;
 use termspace::daemon::Client;
-use termspace::model::{Entry, Model, fit_blind};
+use termspace::model::{Model, fit_blind};
 use termspace::prover::process;
 
 use crate::lab::{Course, Lab, row, termspace, within};
 use crate::{CORPORA, ROUNDS, baseline};
 
-/// The usual model with only the proofs that `keep` accepts, and without its schedule.
-fn pruned(
-    lab: &Lab,
-    course: Course,
-    name: &str,
-    mut keep: impl FnMut(&Entry) -> bool,
-) -> Result<Model> {
-    lab.model(name, Some(&lab.trained(course, ROUNDS)?), |model| {
-        let mut store = model.store()?;
-        let mut entries = store.entries()?;
-        entries.sort_by_key(|entry| entry.digest);
-        store.forget(&Vec::from_iter(
-            entries.iter().filter(|entry| !keep(entry)).map(|entry| entry.digest),
-        ))?;
+/// The usual model with only five proofs, each of another problem, and without its schedule.
+fn five(lab: &Lab, course: Course) -> Result<Model> {
+    lab.model(&format!("{}-five", course.corpus), Some(&lab.trained(course, ROUNDS)?), |model| {
+        let (mut store, mut known) = (model.store()?, BTreeSet::new());
+        let mut others = store.entries()?;
+        others.sort_by_key(|entry| entry.digest);
+        others.retain(|entry| known.len() == 5 || !known.insert(entry.problem));
+        store.forget(&Vec::from_iter(others.iter().map(|entry| entry.digest)))?;
         fs::remove_file(model.folder().join("schedule-e"))?;
         model.refit(&store)
     })
@@ -39,7 +33,7 @@ fn others<'a>(lab: &Lab, course: Course<'a>) -> Result<Vec<Model>> {
     corpora.map(|corpus| lab.trained(Course { corpus, ..course }, ROUNDS)).collect()
 }
 
-/// Every third article, by name, is held out.
+/// Every third article, by name, is held out of a training of two rounds.
 pub fn articles(lab: &Lab, course: Course) -> Result<()> {
     let article = |problem: &Path| {
         problem.file_name()?.to_str()?.split_once("__").map(|(article, _)| article.to_owned())
@@ -49,8 +43,10 @@ pub fn articles(lab: &Lab, course: Course) -> Result<()> {
         BTreeSet::from_iter(problems.iter().map(|problem| article(problem))).into_iter().step_by(3),
     );
     problems.retain(|problem| held_out.contains(&article(problem)));
-    let model = pruned(lab, course, "other-articles", |entry| {
-        !held_out.contains(&article(entry.source.as_ref()))
+    let model = lab.model("other-articles", None, |model| {
+        let mut known = lab.problems(Course { part: "train", ..course })?;
+        known.retain(|problem| !held_out.contains(&article(problem)));
+        lab.train(course, model, &known, 2)
     })?;
     let stock = baseline(lab, course)?;
     row(
@@ -58,24 +54,17 @@ pub fn articles(lab: &Lab, course: Course) -> Result<()> {
         &stock,
         &lab.with_model(course, &model, &problems)?,
     );
-    row(
-        "the same, known",
-        &stock,
-        &lab.with_model(course, &lab.trained(course, ROUNDS)?, &problems)?,
-    );
+    row("the same, known", &stock, &lab.with_model(course, &lab.trained(course, 2)?, &problems)?);
     Ok(())
 }
 
 /// Failures take most of the time, so only 40 or so of stock E's are tried. That can only understate the gain.
 pub fn strangers(lab: &Lab, course: Course) -> Result<()> {
-    let (stock, mut known) = (baseline(lab, course)?, BTreeSet::new());
+    let stock = baseline(lab, course)?;
     let (mut problems, open): (Vec<_>, Vec<_>) =
         stock.keys().cloned().partition(|problem| stock[problem].proved);
     problems.extend(open.iter().step_by(open.len().div_ceil(40).max(1)).cloned());
-    let five = pruned(lab, course, &format!("{}-five", course.corpus), |entry| {
-        known.len() < 5 && known.insert(entry.problem)
-    })?;
-    for model in others(lab, course)?.into_iter().chain([five]) {
+    for model in others(lab, course)?.into_iter().chain([five(lab, course)?]) {
         row(
             &model.folder().display().to_string(),
             &stock,

@@ -61,7 +61,8 @@ impl Draft {
         // Each key has a favourite slot, which saves most searches of a bucket. It is never the last.
         let (bucket, slot) = (home(key, &self.0), (key as u8 as usize * (SLOTS - 1)) >> 8);
         let there = self.0[bucket].0[slot];
-        let entry = if (there == 0) | (there ^ key << VALUE_BITS < 1 << VALUE_BITS) {
+        // One comparison for "free or its own", because a branch between those two cannot be predicted.
+        let entry = if there.min(there ^ key << VALUE_BITS) < 1 << VALUE_BITS {
             &mut self.0[bucket].0[slot]
         } else {
             entry(key, &mut self.0)

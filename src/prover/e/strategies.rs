@@ -124,17 +124,46 @@ macro_rules! equational {
 /// that a map ranks badly can stop them; so some strategies follow the map less, or not at all.
 pub const EQUATIONAL: &[Strategy] = &[
     Strategy::new("unit-auto", "--auto"),
-    equational!("unit-oriented", orientation, "-tLPO4 -Gfreq -F1 --ac-non-aggressive --prefer-general-demodulators --simul-paramod"),
-    equational!("unit-prefix", prefixes, "-tKBO6 -Ginvfreq -wprecrank10 -c1 -F1 --no-eq-unfolding").led(0.0),
-    equational!("unit-top", top_prefixes, "-tKBO6 -Gunary_first -wfreqrank -c1 -F1 --no-eq-unfolding"),
+    equational!(
+        "unit-oriented",
+        orientation,
+        "-tLPO4 -Gfreq -F1 --ac-non-aggressive --prefer-general-demodulators --simul-paramod"
+    ),
+    equational!("unit-prefix", prefixes, "-tKBO6 -Ginvfreq -wprecrank10 -c1 -F1 --no-eq-unfolding")
+        .led(0.0),
+    equational!(
+        "unit-top",
+        top_prefixes,
+        "-tKBO6 -Gunary_first -wfreqrank -c1 -F1 --no-eq-unfolding"
+    ),
     Strategy::new("unit-stock", "--auto").led(0.0),
     equational!("unit-goal", goal, "-tLPO4 -Ginvarity -F1 --presat-simplify"),
     equational!("unit-lpo", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1"),
-    equational!("unit-level", variables, "-tKBO6 -Ginvfreqconstmin -wconstant --no-eq-unfolding -F1 --prefer-general-demodulators --simul-paramod"),
-    equational!("unit-arity", mixed, "-tKBO6 -Ginvfreqhack -winvarity -c1 -F1 --prefer-general-demodulators --simul-paramod"),
-    equational!("unit-plain", mixed, "-tKBO6 -Ginvarity -wconstant -c1 -F1 --ac-handling=None --presat-simplify"),
+    equational!(
+        "unit-level",
+        variables,
+        "-tKBO6 -Ginvfreqconstmin -wconstant --no-eq-unfolding -F1 --prefer-general-demodulators --simul-paramod"
+    ),
+    equational!(
+        "unit-arity",
+        mixed,
+        "-tKBO6 -Ginvfreqhack -winvarity -c1 -F1 --prefer-general-demodulators --simul-paramod"
+    ),
+    equational!(
+        "unit-plain",
+        mixed,
+        "-tKBO6 -Ginvarity -wconstant -c1 -F1 --ac-handling=None --presat-simplify"
+    ),
     Strategy::new("unit-auto-light", "--auto").led(0.45),
-    equational!("unit-precedence", mixed, "-tKBO6 -Gunary_first -wprecedence -c1 -F1 --presat-simplify --simul-paramod"),
+    equational!(
+        "unit-precedence",
+        mixed,
+        "-tKBO6 -Gunary_first -wprecedence -c1 -F1 --presat-simplify --simul-paramod"
+    ),
     equational!("unit-constants", mixed, "-tLPO4 -Gconst_max --presat-simplify --simul-paramod"),
-    equational!("unit-lpo-arity", sides, "-tLPO4 -Ginvarity --no-eq-unfolding -F1 --presat-simplify --simul-paramod"),
+    equational!(
+        "unit-lpo-arity",
+        sides,
+        "-tLPO4 -Ginvarity --no-eq-unfolding -F1 --presat-simplify --simul-paramod"
+    ),
 ];
