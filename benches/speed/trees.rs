@@ -35,6 +35,7 @@ pub fn run(model: &Path, python: &Path) -> Result<()> {
     let pad = |row: &[u8]| std::array::from_fn(|column| row.get(column).map_or(0, |&cell| cell));
     let (rows, mut margins): (Vec<Padded>, _) =
         (cells.chunks(WIDTH).map(pad).collect(), Vec::new());
+    // The trees take at most `LANES` rows at a time, however many there are.
     let ours: [f64; 3] = in_turns(|size| {
         let mut block = Block::default();
         margins.clear();

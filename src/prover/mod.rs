@@ -90,15 +90,21 @@ pub struct Strategy {
     pub options: &'static str,
     /// How much of the trust in the map it passes on, from 0 to 1.
     pub lead: f32,
+    /// Whether it gets a slice in any schedule of several, however little it added in training.
+    pub insures: bool,
 }
 
 impl Strategy {
     const fn new(name: &'static str, options: &'static str) -> Self {
-        Self { name, options, lead: 1.0 }
+        Self { name, options, lead: 1.0, insures: false }
     }
 
     const fn led(self, lead: f32) -> Self {
         Self { lead, ..self }
+    }
+
+    const fn insuring(self) -> Self {
+        Self { insures: true, ..self }
     }
 }
 

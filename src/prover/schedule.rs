@@ -113,6 +113,24 @@ impl Schedule {
         let count = (SLICES * limit.as_secs_f64().sqrt()).round().max(1.0) as usize;
         let slice =
             |(rank, &strategy): (usize, _)| Slice { strategy, weight: 1.0 / (rank as f64 + 3.0) };
-        self.0.iter().take(count).enumerate().map(slice).collect()
+        let insurance = self.0.iter().skip(count).filter(|strategy| strategy.insures && count > 1);
+        self.0.iter().take(count).chain(insurance).enumerate().map(slice).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stock_search_of_unit_equations_runs_once_wherever_training_has_put_it() {
+        let strategies = Kind::E.driver().strategies(Shape::Equational);
+        let stock_slices = |schedule: Schedule| {
+            let slices = schedule.slices(Duration::from_secs(1));
+            slices.iter().filter(|slice| slice.strategy.name == "unit-stock").count()
+        };
+
+        assert_eq!(stock_slices(Schedule(strategies.iter().collect())), 1);
+        assert_eq!(stock_slices(Schedule(strategies.iter().rev().collect())), 1);
     }
 }

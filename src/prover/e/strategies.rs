@@ -136,7 +136,7 @@ pub const EQUATIONAL: &[Strategy] = &[
         top_prefixes,
         "-tKBO6 -Gunary_first -wfreqrank -c1 -F1 --no-eq-unfolding"
     ),
-    Strategy::new("unit-stock", "--auto").led(0.0),
+    Strategy::new("unit-stock", "--auto").led(0.0).insuring(),
     equational!("unit-goal", goal, "-tLPO4 -Ginvarity -F1 --presat-simplify"),
     equational!("unit-lpo", sides, "-tLPO4 -Gunary_freq --no-eq-unfolding -F1"),
     equational!(
