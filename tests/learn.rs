@@ -144,3 +144,49 @@ fn a_file_that_hides_its_log_is_skipped_with_the_cause() {
         assert!(ran.stdout.contains(cause), "{}", ran.stdout);
     }
 }
+
+/// `TERMSPACE_LOG_MB` is its size.
+#[test]
+fn a_huge_protocol_is_learned_in_little_memory() {
+    use std::io::{BufWriter, Write};
+    use std::process::Stdio;
+    let scratch = Scratch::new();
+    let log = std::fs::read_to_string(fixture("logs/e26-tstp.log")).unwrap();
+    let (before, after) = log.split_at(log.find("cnf(c_0_122,").unwrap());
+    let mut learn = termspace("learn");
+    learn
+        .arg("-")
+        .option("--model", scratch.path("model"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null());
+    #[expect(clippy::zombie_processes, reason = "wait4 reaps it, and tells its memory")]
+    let mut child = learn.spawn().unwrap();
+
+    let mut input = BufWriter::new(child.stdin.take().unwrap());
+    input.write_all(before.as_bytes()).unwrap();
+    let (mut id, mut left) = (200, amount("TERMSPACE_LOG_MB", 30) * 1_000_000);
+    while left > 0 {
+        let clause = format!(
+            "plain, (reaches(X1,c{})|~link(X1,backup(backup(X2)))|~link(X2,mast)|~link(south,X3))",
+            id % 997
+        );
+        let mut steps =
+            format!("cnf(c_0_{id}, {clause},inference(spm,[status(thm)],[c_0_77,c_0_71])).\n");
+        for (step, tag) in
+            (id + 1..).zip(["eval", "new_given"]).take(if id % 100 == 0 { 2 } else { 1 })
+        {
+            steps += &format!("cnf(c_0_{step}, {clause}, c_0_{},['{tag}']).\n", step - 1);
+        }
+        input.write_all(steps.as_bytes()).unwrap();
+        (id, left) = (id + 3, left.saturating_sub(steps.len()));
+    }
+    input.write_all(after.as_bytes()).unwrap();
+    drop(input);
+
+    // SAFETY: zeroes are a valid `rusage`, and both pointers are valid.
+    let (mut status, mut usage) = (-1, unsafe { std::mem::zeroed::<libc::rusage>() });
+    unsafe { libc::wait4(child.id() as i32, &mut status, 0, &mut usage) };
+    let (memory, seconds) = (usage.ru_maxrss >> 10, usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
+    println!("{memory} MiB, {seconds} s");
+    assert!(status == 0 && memory < 200, "status {status}, {memory} MiB");
+}

@@ -1,5 +1,5 @@
 //! Many clients, new symbols in every search, and learning all the while. `TERMSPACE_CLAUSES` is how many
-//! clauses are scored.
+//! clauses are scored, and one search in `TERMSPACE_PROOF_EVERY` ends in a proof.
 
 mod common;
 
@@ -14,11 +14,9 @@ use termspace::daemon::Client;
 const CLIENTS: usize = 64;
 const BATCHES: usize = 50;
 const BATCH: usize = 100;
-/// One search in this many ends in a proof.
-const PROOF_EVERY: usize = 4;
 
 /// Each batch ends with the search's first clause again, which must score as it did, whatever has been learned since.
-fn search(client: &mut Client, number: usize) {
+fn search(client: &mut Client, number: usize, proves: bool) {
     let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(number as u64);
     let problem = format!(
         "cnf(goal,negated_conjecture,~p{number}(c{number}_0)). cnf(axiom,axiom,p{number}(f{number}(X,Y)))."
@@ -42,14 +40,14 @@ fn search(client: &mut Client, number: usize) {
         assert!(scores.len() == BATCH && scores.iter().all(|score| score.is_finite()));
         assert_eq!(scores[BATCH - 1], *first_score.get_or_insert(scores[0]));
     }
-    if number.is_multiple_of(PROOF_EVERY) {
+    if proves {
         assert!(client.report((0..200).collect(), used).unwrap());
     }
 }
 
 #[test]
 fn every_answer_comes_and_is_right_while_the_daemon_learns() {
-    let scratch = Scratch::new();
+    let (scratch, proof_every) = (Scratch::new(), amount("TERMSPACE_PROOF_EVERY", 4));
     let mut daemon = Served::start(&scratch.model("model", 0..30), &[]);
     let (searches, next) =
         (amount("TERMSPACE_CLAUSES", 500_000) / (BATCHES * BATCH), AtomicUsize::new(0));
@@ -61,7 +59,7 @@ fn every_answer_comes_and_is_right_while_the_daemon_learns() {
                 for number in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                     .take_while(|&number| number < searches)
                 {
-                    search(&mut client, number);
+                    search(&mut client, number, number.is_multiple_of(proof_every));
                     if (number + 1).is_multiple_of(searches / 10) {
                         let (now, peak) = (daemon.memory("VmRSS"), daemon.memory("VmHWM"));
                         println!(
@@ -75,7 +73,7 @@ fn every_answer_comes_and_is_right_while_the_daemon_learns() {
     });
 
     let status = daemon.client().status().unwrap();
-    assert_eq!(status.proofs as usize, 30 + searches.div_ceil(PROOF_EVERY));
+    assert_eq!(status.proofs as usize, 30 + searches.div_ceil(proof_every));
     assert_eq!(status.live.unwrap().clauses as usize, searches * (2 + BATCHES * BATCH));
     let learned = Made::new(100).text();
     let before = unseen_scores(&scratch.model("before", 0..30));
