@@ -186,7 +186,7 @@ fn a_huge_protocol_is_learned_in_little_memory() {
     // SAFETY: zeroes are a valid `rusage`, and both pointers are valid.
     let (mut status, mut usage) = (-1, unsafe { std::mem::zeroed::<libc::rusage>() });
     unsafe { libc::wait4(child.id() as i32, &mut status, 0, &mut usage) };
-    let (memory, seconds) = (usage.ru_maxrss >> 10, usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
-    println!("{memory} MiB, {seconds} s");
+    let memory = usage.ru_maxrss >> 10;
+    println!("{memory} MiB");
     assert!(status == 0 && memory < 200, "status {status}, {memory} MiB");
 }

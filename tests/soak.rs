@@ -10,6 +10,7 @@ use common::*;
 use rand::{RngExt, SeedableRng};
 use rustix::process::Signal;
 use termspace::daemon::Client;
+use termspace::model::Model;
 
 const CLIENTS: usize = 64;
 const BATCHES: usize = 50;
@@ -75,9 +76,15 @@ fn every_answer_comes_and_is_right_while_the_daemon_learns() {
     let status = daemon.client().status().unwrap();
     assert_eq!(status.proofs as usize, 30 + searches.div_ceil(proof_every));
     assert_eq!(status.live.unwrap().clauses as usize, searches * (2 + BATCHES * BATCH));
-    let learned = Made::new(100).text();
+    let model = Model::open(&scratch.path("model")).unwrap();
+    let generation = model.store().unwrap().generation().unwrap();
+    eventually("the daemon has learned", || {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        model.saved_snapshot().generation == generation
+    });
     let before = unseen_scores(&scratch.model("before", 0..30));
-    eventually("the daemon has learned", || daemon.text(&learned) != before);
+    assert_ne!(daemon.text(&Made::new(100).text()), before);
+    println!("at rest: {} MiB, at most {} MiB", daemon.memory("VmRSS"), daemon.memory("VmHWM"));
     signal(&daemon.child, Signal::TERM);
     assert_eq!(daemon.child.wait().unwrap().code(), Some(0));
 }

@@ -73,9 +73,17 @@ impl Daemon {
         if *unsaved {
             self.model.save(self.oracle.load_full().snapshot())?;
             *unsaved = false;
+            release_memory();
         }
         Ok(())
     }
+}
+
+/// A refit needs several times the memory that serving does, and glibc would keep it.
+fn release_memory() {
+    // SAFETY: it only returns free pages to the kernel.
+    #[cfg(target_env = "gnu")]
+    let _ = unsafe { libc::malloc_trim(0) };
 }
 
 fn follow(daemon: &Weak<Daemon>, store: &Store) {
