@@ -21,8 +21,13 @@ fn merged_models_are_the_model_of_all_their_proofs() {
     let (parts, all) =
         ([scratch.model("one", 0..20), scratch.model("two", 15..30)], scratch.model("all", 0..30));
 
-    termspace("merge").args(&parts).option("--model", scratch.path("merged")).succeed();
+    let told = termspace("merge")
+        .args(&parts)
+        .option("--model", scratch.path("merged"))
+        .arg("--json")
+        .succeed();
 
+    assert_eq!(json_lines(&told), [serde_json::json!({"added": 30, "proofs": 30})]);
     assert_eq!(list(&scratch.path("merged")), list(&all));
     assert_eq!(unseen_scores(&scratch.path("merged")), unseen_scores(&all));
     assert_eq!(ids(&parts[0]).len(), 20);
@@ -52,11 +57,12 @@ fn a_model_and_its_daemon_forget_as_if_they_had_never_learned() {
     assert!((25..30).all(|number| Made::new(number).report(&mut daemon.client())));
     answers_as(&scratch.model("all", 0..30));
 
-    termspace("forget")
+    let told = termspace("forget")
         .args(ids(&scratch.model("first", 0..5)))
         .option("--model", &model)
         .succeed();
 
+    assert_eq!(told, "proofs forgotten: 5; in the model: 25\n");
     assert_eq!(unseen_scores(&model), unseen_scores(&kept));
     answers_as(&kept);
     termspace("forget").args(["made up", "socket"]).option("--model", &model).succeed();

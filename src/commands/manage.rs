@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+use super::print_json;
 use crate::logs::{self, Identity};
 use crate::model::{Entry, Model, source_of};
 use crate::prover::{Problem, Schedule};
@@ -22,6 +23,27 @@ struct Selection {
     /// The model's folder
     #[arg(long, value_name = "DIR")]
     model: PathBuf,
+}
+
+/// How a command tells what it did.
+#[derive(clap::Args)]
+struct Receipt {
+    /// Print the counts as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Receipt {
+    /// `done` names what happened to `count` proofs.
+    fn print(&self, done: &str, count: usize, model: &Path) -> anyhow::Result<ExitCode> {
+        let (proofs, _) = Model::open(model)?.totals()?;
+        if self.json {
+            print_json(&serde_json::json!({done: count, "proofs": proofs}))?;
+        } else {
+            writeln!(io::stdout(), "proofs {done}: {count}; in the model: {proofs}")?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
 }
 
 fn id(number: u64) -> String {
@@ -121,6 +143,8 @@ impl List {
 pub struct Forget {
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    receipt: Receipt,
 }
 
 impl Forget {
@@ -130,8 +154,7 @@ impl Forget {
         let (_enrolment, mut store) = (model.enrol()?, model.store()?);
         store.forget(&digests)?;
         model.refit(&store)?;
-        writeln!(io::stdout(), "forgot {} proofs; {} are left", digests.len(), store.totals()?.0)?;
-        Ok(ExitCode::SUCCESS)
+        self.receipt.print("forgotten", digests.len(), &self.selection.model)
     }
 }
 
@@ -144,6 +167,8 @@ pub struct Export {
     /// The folder for the files, which is made if need be
     #[arg(long, value_name = "DIR")]
     to: PathBuf,
+    #[command(flatten)]
+    receipt: Receipt,
 }
 
 impl Export {
@@ -166,8 +191,7 @@ impl Export {
                 written.with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
-        writeln!(io::stdout(), "exported {} proofs", entries.len())?;
-        Ok(ExitCode::SUCCESS)
+        self.receipt.print("exported", entries.len(), &self.selection.model)
     }
 }
 
@@ -181,6 +205,8 @@ pub struct Merge {
     /// The model to add to, which is made if need be
     #[arg(long, value_name = "DIR")]
     model: PathBuf,
+    #[command(flatten)]
+    receipt: Receipt,
 }
 
 impl Merge {
@@ -195,7 +221,6 @@ impl Merge {
         let new: usize = others.iter().map(|other| store.merge(other)).sum::<Result<_, _>>()?;
         Schedule::save_all(&model, &store)?;
         model.refit(&store)?;
-        writeln!(io::stdout(), "added {new} proofs; there are {}", store.totals()?.0)?;
-        Ok(ExitCode::SUCCESS)
+        self.receipt.print("added", new, &self.model)
     }
 }
