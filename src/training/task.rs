@@ -40,7 +40,7 @@ pub enum Work {
 impl Task {
     /// The runs and proofs of the training task in `folder`. No two machines write one store.
     pub fn outbox(folder: &Path) -> anyhow::Result<Store> {
-        Model::open(folder)?.store()
+        Model::create(folder)?.store()
     }
 
     /// The results of the comparing task in `folder`.
