@@ -15,7 +15,7 @@ use nom::{IResult, Parser};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
-use termspace::syntax::Reader;
+use termspace::syntax::{Reader, Stream};
 
 #[derive(Debug)]
 enum Form {
@@ -343,4 +343,31 @@ fn a_mutated_sentence_parses_exactly_if_the_grammar_allows_it() {
         accepted += usize::from(verdict);
     }
     assert!((cases() / 20..cases() / 2).contains(&accepted), "{accepted} mutants were sentences");
+}
+
+#[test]
+fn a_stream_that_pauses_after_any_token_reads_as_the_whole_text_does() {
+    let grammar = Grammar::load();
+    let mut writer = Writer::new(&grammar, 3);
+    let generated = (0..cases()).map(|case| {
+        let mut parts = writer.tokens("statement");
+        if case % 2 == 0 {
+            writer.mutate(&mut parts);
+        }
+        parts.join("\n")
+    });
+    for text in generated.chain(["thf(a,axiom,(<~>\n)).".into()]) {
+        let mut reader = Reader::new(text.as_bytes());
+        let whole = Vec::from_iter(std::iter::from_fn(|| reader.read().map(Result::err)));
+        for (end, _) in text.match_indices('\n') {
+            let (first, second) = text.as_bytes().split_at(end + 1);
+            let mut stream = Stream::default();
+            stream.feed(first);
+            let mut read = Vec::from_iter(std::iter::from_fn(|| stream.read().map(Result::err)));
+            stream.feed(second);
+            stream.finish();
+            read.extend(std::iter::from_fn(|| stream.read().map(Result::err)));
+            assert_eq!(read, whole, "{text} cut at {end}");
+        }
+    }
 }

@@ -152,7 +152,7 @@ impl Span {
     }
 }
 
-/// The first token that cannot be right.
+/// The first token that cannot be right. No later token may bear on that, because a stream may not have it yet.
 #[derive(Clone, Copy, Debug)]
 pub struct Failure {
     /// Its offset.

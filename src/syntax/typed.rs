@@ -255,6 +255,9 @@ impl Typed {
                     *cursor = after;
                     return Ok(());
                 }
+                if self.higher_order && connective && operator != b"~" {
+                    return after.fail("`)`, as the connective has no left side");
+                }
                 self.then(&[Formula, Token(b')')])
             }
             b"[" => {
