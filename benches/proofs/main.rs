@@ -7,6 +7,7 @@ mod lab;
 mod transfer;
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -22,6 +23,7 @@ enum Part {
     Main,
     Newer,
     Long,
+    Portfolio,
     Alone,
     Ingredients,
     Articles,
@@ -91,6 +93,25 @@ fn long(lab: &Lab, short: Course) -> Result<()> {
     Ok(std::fs::write(lab.work.join("results.svg"), proofs_against_time(&curves, 10.0)?)?)
 }
 
+/// Guided E after two rounds, against Vampire's portfolio. Its slices do not depend on the limit, so one run serves for both.
+fn portfolio(lab: &Lab, short: Course) -> Result<()> {
+    let (long, problems) = (Course { seconds: 10, ..short }, lab.problems(short)?);
+    let vampire = Kind::Vampire.installed()?;
+    let runs = lab.runs(long, "vampire-casc", &problems, |problem| {
+        // Its own limit is on the wall clock, and must not strike first.
+        let options = ["--mode", "casc", "--cores", "1", "--time_limit", "20"];
+        lab.time(long, Command::new(&vampire).args(options).arg(problem))
+    })?;
+    for course in [short, long] {
+        row(
+            &format!("against Vampire's portfolio, {} s", course.seconds),
+            &within(runs.clone(), course.seconds.into()),
+            &lab.with_model(course, &lab.trained(short, 2)?, &problems)?,
+        );
+    }
+    Ok(())
+}
+
 fn alone(lab: &Lab, course: Course) -> Result<()> {
     let model = lab.trained(course, ROUNDS)?;
     let guided = lab.guided(course, "alone", &lab.problems(course)?, |prove| {
@@ -120,6 +141,7 @@ fn main() -> Result<()> {
                 Part::Builtin => transfer::builtin(lab, course)?,
                 _ if corpus != CORPORA[0] => {}
                 Part::Long => long(lab, course)?,
+                Part::Portfolio => portfolio(lab, course)?,
                 Part::Ingredients => ingredients::run(lab, course)?,
                 Part::Articles => transfer::articles(lab, course)?,
                 Part::Online => transfer::online(lab, Course { part: "train", ..course })?,
