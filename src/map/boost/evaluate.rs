@@ -5,20 +5,34 @@ use super::{LEAVES, Tree};
 /// Rows in a [`Block`].
 pub const LANES: usize = 64;
 
+/// One cell of each of [`LANES`] rows.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Column([u8; LANES]);
+pub(super) struct Column(pub [u8; LANES]);
+
+impl Column {
+    pub const ZERO: Self = Self([0; LANES]);
+
+    /// Puts `row` in `lane` of `columns`.
+    #[inline]
+    pub fn set(columns: &mut [Self], lane: usize, row: &[u8]) {
+        assert!(lane < LANES);
+        for (column, &cell) in columns.iter_mut().zip(row) {
+            column.0[lane] = cell;
+        }
+    }
+}
 
 /// [`LANES`] rows, stored column by column.
 #[derive(Clone)]
 pub struct Block {
-    /// One for each value of a byte, so that no split can name a column that is not there.
-    columns: Box<[Column; 256]>,
+    /// One for each value of a byte, so that no split's column needs a check.
+    pub(super) columns: Box<[Column; 256]>,
 }
 
 impl Default for Block {
     fn default() -> Self {
-        Self { columns: Box::new([Column([0; LANES]); 256]) }
+        Self { columns: Box::new([Column::ZERO; 256]) }
     }
 }
 
@@ -26,20 +40,12 @@ impl Block {
     /// Puts `row` in `lane`.
     #[inline]
     pub fn set(&mut self, lane: usize, row: &[u8]) {
-        assert!(lane < LANES);
-        for (column, &cell) in self.columns.iter_mut().zip(row) {
-            column.0[lane] = cell;
-        }
-    }
-
-    #[inline]
-    pub(super) fn row(&self, lane: usize) -> impl Iterator<Item = u8> {
-        self.columns.iter().map(move |column| column.0[lane % LANES])
+        Column::set(&mut *self.columns, lane, row);
     }
 }
 
 /// Adds the trees' values to the margins of the block's rows.
-pub(super) fn add(trees: &[Tree], block: &Block, margins: &mut [i16; LANES]) {
+pub(super) fn add(trees: &[Tree], block: &impl AsRef<[Column]>, margins: &mut [i16; LANES]) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512bw") {
         // SAFETY: the processor has the instructions.
@@ -53,11 +59,11 @@ pub(super) fn add(trees: &[Tree], block: &Block, margins: &mut [i16; LANES]) {
 
 /// Written so that the compiler vectorises the splits for whatever instructions are enabled.
 #[inline(always)]
-fn add_portable(trees: &[Tree], block: &Block, margins: &mut [i16; LANES]) {
+fn add_portable(trees: &[Tree], block: &impl AsRef<[Column]>, margins: &mut [i16; LANES]) {
     for tree in trees {
         let mut leaves = [0u8; LANES];
         for (next, split) in (1..LEAVES as u8).zip(&tree.splits) {
-            for (leaf, &cell) in leaves.iter_mut().zip(&block.columns[usize::from(split.column)].0)
+            for (leaf, &cell) in leaves.iter_mut().zip(&block.as_ref()[usize::from(split.column)].0)
             {
                 *leaf = if (*leaf == split.leaf) & (cell > split.threshold) { next } else { *leaf };
             }
@@ -74,15 +80,15 @@ mod x86 {
 
     use bytemuck::cast;
 
-    use super::{Block, LANES, LEAVES, Tree};
+    use super::{Column, LANES, LEAVES, Tree};
 
     #[target_feature(enable = "avx2")]
-    pub fn add_avx2(trees: &[Tree], block: &Block, margins: &mut [i16; LANES]) {
+    pub fn add_avx2(trees: &[Tree], block: &impl AsRef<[Column]>, margins: &mut [i16; LANES]) {
         super::add_portable(trees, block, margins);
     }
 
     #[target_feature(enable = "avx512f,avx512bw")]
-    pub fn add_avx512(trees: &[Tree], block: &Block, margins: &mut [i16; LANES]) {
+    pub fn add_avx512(trees: &[Tree], block: &impl AsRef<[Column]>, margins: &mut [i16; LANES]) {
         let mut sums: [__m512i; 2] = cast(*margins);
         // Each split waits for the one before it, so several trees advance side by side.
         let (groups, rest) = trees.as_chunks::<4>();
@@ -93,13 +99,17 @@ mod x86 {
 
     #[inline]
     #[target_feature(enable = "avx512f,avx512bw")]
-    fn add_group<const N: usize>(trees: &[Tree; N], block: &Block, sums: &mut [__m512i; 2]) {
+    fn add_group<const N: usize>(
+        trees: &[Tree; N],
+        block: &impl AsRef<[Column]>,
+        sums: &mut [__m512i; 2],
+    ) {
         let mut leaves = [_mm512_setzero_si512(); N];
         for number in 0..LEAVES - 1 {
             let next = _mm512_set1_epi8(number as i8 + 1);
             for (leaves, tree) in leaves.iter_mut().zip(trees) {
                 let split = &tree.splits[number];
-                let cells = cast(block.columns[usize::from(split.column)].0);
+                let cells = cast(block.as_ref()[usize::from(split.column)].0);
                 let above = _mm512_cmpgt_epu8_mask(cells, _mm512_set1_epi8(split.threshold as i8));
                 let moved =
                     _mm512_mask_cmpeq_epi8_mask(above, *leaves, _mm512_set1_epi8(split.leaf as i8));
@@ -140,7 +150,7 @@ mod tests {
             let mut block = Block::default();
             rows.iter().enumerate().for_each(|(lane, row)| block.set(lane, row));
             let mut portable = [0; LANES];
-            add_portable(&trees, &block, &mut portable);
+            add_portable(&trees, &*block.columns, &mut portable);
             let forest = Forest { trees, ..Forest::default() };
             let plain = rows.map(|row| forest.margin(&row));
 

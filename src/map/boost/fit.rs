@@ -7,14 +7,16 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use super::evaluate::{self, Column};
 use super::grow::{BINS, Grower, Sums};
-use super::{Block, Forest, LANES, Tree, UNIT, evaluate};
+use super::{Forest, LANES, Tree, UNIT};
 
 /// Weighted rows of equal width, each positive or negative.
 #[derive(Clone)]
 pub struct Examples {
     width: usize,
-    blocks: Vec<Block>,
+    /// Each has `width` columns.
+    blocks: Vec<Box<[Column]>>,
     /// Negated for negative rows.
     weights: Vec<f32>,
 }
@@ -30,8 +32,8 @@ impl Examples {
     pub fn push(&mut self, row: &[u8], positive: bool, weight: f32) {
         assert_eq!(row.len(), self.width);
         let number = self.weights.len();
-        self.blocks.resize_with(number / LANES + 1, Block::default);
-        self.blocks[number / LANES].set(number % LANES, row);
+        self.blocks.resize_with(number / LANES + 1, || vec![Column::ZERO; self.width].into());
+        Column::set(&mut self.blocks[number / LANES], number % LANES, row);
         self.weights.push(if positive { weight } else { -weight });
     }
 
@@ -44,7 +46,28 @@ impl Examples {
     }
 
     fn row(&self, number: usize) -> impl Iterator<Item = u8> {
-        self.blocks[number / LANES].row(number % LANES).take(self.width)
+        self.blocks[number / LANES].iter().map(move |column| column.0[number % LANES])
+    }
+
+    /// Fills `bins` with those of `rows` in `columns`, row after row, and numbers the rows by their place there.
+    fn bin(
+        &self,
+        rows: &mut [(u32, Sums)],
+        columns: &[u8],
+        bin_of: &[[u8; 256]],
+        bins: &mut Vec<u8>,
+    ) {
+        let bin_of = Vec::from_iter(columns.iter().map(|&column| bin_of[usize::from(column)]));
+        bins.resize(rows.len() * columns.len(), 0);
+        for (place, ((row, _), bins)) in
+            (0..).zip(rows.iter_mut().zip(bins.chunks_mut(columns.len())))
+        {
+            let number = std::mem::replace(row, place) as usize;
+            let block = &self.blocks[number / LANES];
+            for ((bin, &column), bin_of) in bins.iter_mut().zip(columns).zip(&bin_of) {
+                *bin = bin_of[usize::from(block[usize::from(column)].0[number % LANES])];
+            }
+        }
     }
 
     /// For each column, up to `BINS - 1` thresholds that cut the rows into about equal parts.
@@ -111,12 +134,6 @@ impl Forest {
             std::array::from_fn(|cell| cuts.partition_point(|&cut| usize::from(cut) < cell) as u8)
         };
         let bin_of: Vec<[u8; 256]> = thresholds.iter().map(bin_of).collect();
-        let mut bins = Vec::with_capacity(weights.len() * width);
-        for number in 0..weights.len() {
-            bins.extend(
-                examples.row(number).zip(&bin_of).map(|(cell, bin)| bin[usize::from(cell)]),
-            );
-        }
         let mut trees = std::mem::take(self).trees;
         let mut margins = vec![[0; LANES]; blocks.len()];
         let add = |trees: &[Tree], margins: &mut [[i16; LANES]]| {
@@ -129,12 +146,15 @@ impl Forest {
 
         let mut random = Pcg64Mcg::seed_from_u64(trees.len() as u64);
         let mut sampler = Sampler::new(weights.len());
-        let mut grower = Grower::new(&bins, *width, &thresholds, settings);
+        let mut grower = Grower::new(&thresholds, settings);
+        let mut bins = Vec::new();
         for _ in 0..settings.trees {
             let scale = sampler.draw(margins.as_flattened(), weights, settings.sample, &mut random);
             columns.shuffle(&mut random);
             columns[..seen_columns].sort_unstable();
-            let tree = grower.grow(&mut sampler.rows, &columns[..seen_columns], scale);
+            let seen = &columns[..seen_columns];
+            examples.bin(&mut sampler.rows, seen, &bin_of, &mut bins);
+            let tree = grower.grow(&mut sampler.rows, &bins, seen, scale);
             add(&[tree], &mut margins);
             trees.push(tree);
         }

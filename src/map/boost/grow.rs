@@ -36,8 +36,6 @@ struct Leaf {
 }
 
 pub struct Grower<'a> {
-    bins: &'a [u8],
-    width: usize,
     thresholds: &'a [Vec<u8>],
     settings: &'a Settings,
     /// For each leaf, one for each column in use.
@@ -46,27 +44,23 @@ pub struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    pub fn new(
-        bins: &'a [u8],
-        width: usize,
-        thresholds: &'a [Vec<u8>],
-        settings: &'a Settings,
-    ) -> Self {
-        Self {
-            bins,
-            width,
-            thresholds,
-            settings,
-            histograms: vec![Vec::new(); LEAVES],
-            moved: Vec::new(),
-        }
+    pub fn new(thresholds: &'a [Vec<u8>], settings: &'a Settings) -> Self {
+        Self { thresholds, settings, histograms: vec![Vec::new(); LEAVES], moved: Vec::new() }
     }
 
-    /// A tree for `rows`, which it reorders. In their sums, `scale` stands for 1.
-    pub fn grow(&mut self, rows: &mut [(u32, Sums)], columns: &[u8], scale: f32) -> Tree {
+    /// A tree for `rows`, which it reorders. `bins` has one for each row and each of `columns`. In the sums,
+    /// `scale` stands for 1.
+    pub fn grow(
+        &mut self,
+        rows: &mut [(u32, Sums)],
+        bins: &[u8],
+        columns: &[u8],
+        scale: f32,
+    ) -> Tree {
         let damping = self.settings.damping * scale;
         let mut tree = Tree::LEAF;
-        self.count(0, rows, columns);
+        let bins = |row: u32| &bins[row as usize * columns.len()..][..columns.len()];
+        self.count(0, rows, bins, columns.len());
         let mut leaves = vec![self.leaf(0, 0..rows.len(), damping)];
         while leaves.len() < LEAVES {
             let low = (0..leaves.len())
@@ -80,7 +74,8 @@ impl<'a> Grower<'a> {
             let column = columns[position];
             let threshold = self.thresholds[usize::from(column)][bin];
             tree.splits[high - 1] = Split { leaf: low as u8, column, threshold };
-            let middle = range.start + self.partition(&mut rows[range.clone()], column, bin);
+            let above = |row| usize::from(bins(row)[position]) > bin;
+            let middle = range.start + self.partition(&mut rows[range.clone()], above);
 
             // Only the smaller side is counted; the other is what it leaves of the parent.
             let (lows, highs) = (range.start..middle, middle..range.end);
@@ -88,7 +83,8 @@ impl<'a> Grower<'a> {
             self.count(
                 high,
                 &rows[if low_is_smaller { lows.clone() } else { highs.clone() }],
-                columns,
+                bins,
+                columns.len(),
             );
             let (parents, children) = self.histograms.split_at_mut(high);
             for (parent, child) in
@@ -109,32 +105,30 @@ impl<'a> Grower<'a> {
         tree
     }
 
-    fn count(&mut self, leaf: usize, rows: &[(u32, Sums)], columns: &[u8]) {
+    fn count<'b>(
+        &mut self,
+        leaf: usize,
+        rows: &[(u32, Sums)],
+        bins: impl Fn(u32) -> &'b [u8],
+        width: usize,
+    ) {
         let histograms = &mut self.histograms[leaf];
         histograms.clear();
-        histograms.resize(columns.len(), [0; BINS]);
-        let bins = |row: u32| &self.bins[row as usize * self.width..][..self.width];
-        let mut add = |rows: &[(u32, Sums)]| {
-            for (histogram, &column) in histograms.iter_mut().zip(columns) {
-                for &(row, sums) in rows {
-                    histogram[usize::from(bins(row)[usize::from(column)]) % BINS] += sums.0;
-                }
+        histograms.resize(width, [0; BINS]);
+        for &(row, sums) in rows {
+            for (histogram, &bin) in histograms.iter_mut().zip(bins(row)) {
+                histogram[usize::from(bin) % BINS] += sums.0;
             }
-        };
-        // Several rows at a time, so that their cache misses overlap.
-        let (groups, rest) = rows.as_chunks::<8>();
-        groups.iter().for_each(|group| add(group));
-        add(rest);
+        }
     }
 
-    /// Puts the rows whose bin is at most `bin` first, in order, and returns how many they are.
-    fn partition(&mut self, rows: &mut [(u32, Sums)], column: u8, bin: usize) -> usize {
+    /// Puts the rows that are not `above` first, in order, and returns how many they are.
+    fn partition(&mut self, rows: &mut [(u32, Sums)], above: impl Fn(u32) -> bool) -> usize {
         self.moved.resize(self.moved.len().max(rows.len()), Default::default());
         let (mut low, mut high) = (0, 0);
         for position in 0..rows.len() {
             let row = rows[position];
-            let above =
-                usize::from(self.bins[row.0 as usize * self.width + usize::from(column)]) > bin;
+            let above = above(row.0);
             (rows[low], self.moved[high]) = (row, row);
             (low, high) = (low + usize::from(!above), high + usize::from(above));
         }

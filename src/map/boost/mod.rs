@@ -117,7 +117,7 @@ impl Forest {
             return margins;
         }
         rows.iter().enumerate().for_each(|(lane, row)| block.set(lane, &row[..width]));
-        evaluate::add(&self.trees, block, &mut margins);
+        evaluate::add(&self.trees, &*block.columns, &mut margins);
         margins
     }
 
