@@ -13,7 +13,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use termspace::daemon::Session;
 use termspace::logic::{Evidence, Label};
-use termspace::model::{Learner, Model, Oracle, ProblemKey, Record, Snapshot};
+use termspace::model::{Model, Oracle, ProblemKey, Record, Snapshot, fit};
 
 fn oracle(folder: &Path) -> Arc<Oracle> {
     Arc::new(Oracle::new(Model::open(folder).unwrap().snapshot().unwrap(), false))
@@ -42,7 +42,7 @@ fn relabelled(label: impl Fn(usize, usize, Label) -> Label) -> Oracle {
             .collect();
         store.add(&Record::new(&proof, ProblemKey(number as u64)).unwrap(), "made up").unwrap();
     }
-    Oracle::new(Learner::default().refit(&store).unwrap(), false)
+    Oracle::new(fit(&store).unwrap(), false)
 }
 
 #[test]
@@ -130,18 +130,12 @@ fn a_refit_depends_only_on_the_set_of_proofs() {
     let scratch = Scratch::new();
     let at_once = Model::open(&scratch.model("at once", 0..30)).unwrap().snapshot().unwrap();
 
-    let mut store = Model::create(&scratch.path("online")).unwrap().store().unwrap();
-    let mut learner = Learner::default();
+    let mut store = Model::create(&scratch.path("reversed")).unwrap().store().unwrap();
     for number in (0..30).rev().chain(5..10) {
         store.add(&Made::new(number).record(), "made up").unwrap();
-        if number % 7 == 0 {
-            learner.refit(&store).unwrap();
-        }
     }
 
-    assert!(
-        Snapshot { generation: at_once.generation, ..learner.refit(&store).unwrap() } == at_once
-    );
+    assert!(Snapshot { generation: at_once.generation, ..fit(&store).unwrap() } == at_once);
 }
 
 #[test]
@@ -311,7 +305,7 @@ fn a_store_of_format_1_opens_whole() {
     assert_eq!((proofs.len(), Label::ALL.map(count)), (5, [0, 1039, 896, 59]));
     assert!(proofs.iter().all(|proof| proof.evidence() == Evidence::Derivation));
     assert_eq!(store.runs("e").unwrap().len(), 9);
-    assert_eq!(Learner::default().refit(&store).unwrap().problems, proofs.len());
+    assert_eq!(fit(&store).unwrap().problems, proofs.len());
 }
 
 #[test]

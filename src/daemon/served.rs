@@ -12,7 +12,7 @@ use super::Host;
 use super::meter::Meter;
 use crate::clock;
 use crate::logic::{Evidence, Proof};
-use crate::model::{Learner, Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
+use crate::model::{self, Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
 
 /// How often the store is checked for new proofs, which other processes may have added.
 const POLL: Duration = Duration::from_millis(50);
@@ -56,14 +56,9 @@ impl Daemon {
     }
 
     /// Refits if the store has proofs that the oracle lacks, and saves the snapshot unless that has been done.
-    fn catch_up(
-        &self,
-        learner: &mut Learner,
-        store: &Store,
-        unsaved: &mut bool,
-    ) -> anyhow::Result<()> {
+    fn catch_up(&self, store: &Store, unsaved: &mut bool) -> anyhow::Result<()> {
         if store.generation()? != self.oracle.load().snapshot().generation {
-            let oracle = Oracle::new(learner.refit(store)?, self.builtin);
+            let oracle = Oracle::new(model::fit(store)?, self.builtin);
             let (problems, active) =
                 (oracle.snapshot().problems, oracle.name(Evidence::Derivation));
             self.oracle.store(Arc::new(oracle));
@@ -93,10 +88,10 @@ fn follow(daemon: &Weak<Daemon>, store: &Store) {
     else {
         return;
     };
-    let (mut learner, mut unsaved) = (Learner::default(), false);
+    let mut unsaved = false;
     while let Some(daemon) = daemon.upgrade() {
         let (started, spent) = (Instant::now(), clock::this_thread());
-        let rest = match daemon.catch_up(&mut learner, store, &mut unsaved) {
+        let rest = match daemon.catch_up(store, &mut unsaved) {
             Ok(()) => ((clock::this_thread() - spent) * STRETCH).saturating_sub(started.elapsed()),
             Err(problem) => {
                 error!("{problem:#}");

@@ -12,8 +12,7 @@ use crate::map::Rig;
 
 /// Trees that know no names, fitted to the proofs of all `stores`, which must not change meanwhile.
 pub fn fit_blind(stores: &[Store]) -> anyhow::Result<Snapshot> {
-    let problems =
-        stores.iter().map(|store| Ok(store.catalogue()?.len())).sum::<anyhow::Result<_>>()?;
+    let problems = stores.iter().map(Store::problems).sum::<anyhow::Result<_>>()?;
     let mut composites =
         Evidence::ALL.map(|level| Composite::new(level, level == Evidence::Derivation, problems));
     let mut held_out = Vec::new();
@@ -29,7 +28,8 @@ pub fn fit_blind(stores: &[Store]) -> anyhow::Result<Snapshot> {
     }
     let contestants = composites.into_par_iter().map(|mut composite| {
         composite.fit();
-        composite.finish(&held_out, false, Rig::ZERO)
+        held_out.iter().for_each(|rows| composite.add_held_out(rows));
+        composite.finish(false, Rig::ZERO)
     });
     Ok(Snapshot { problems, contestants: contestants.collect(), ..Snapshot::default() })
 }

@@ -12,6 +12,8 @@ pub const HELD_OUT_NEGATIVES: usize = 300;
 
 /// Rows are bounded by taking fewer negatives of each problem, down to this many, and then fewer problems.
 const FEWEST_NEGATIVES: usize = 50;
+/// Trees take no more problems once they have this many positives.
+const ENOUGH_POSITIVES: usize = 600_000;
 
 /// The most negatives, the trees and the rate of learning: for maps that guide provers, and for the others.
 const MAIN_EFFORT: (usize, usize, f32) = (1_200_000, 144, 0.1);
@@ -76,7 +78,10 @@ pub struct Composite {
     /// One problem in this many is taken, and this many have been offered.
     stride: usize,
     offered: usize,
+    positives: usize,
     extents: Vec<[u32; 2]>,
+    /// Of the held-out positives.
+    scores: Vec<f32>,
     pub settings: Settings,
     pub examples: Examples,
 }
@@ -95,7 +100,9 @@ impl Composite {
             negatives,
             stride,
             offered: 0,
+            positives: 0,
             extents: Vec::new(),
+            scores: Vec::new(),
             settings,
             examples: Examples::new(WIDTH),
         }
@@ -104,14 +111,18 @@ impl Composite {
     /// Adds one problem. Its two classes weigh the same, so that the trees learn to rank within a search and
     /// not to tell easy problems from hard ones.
     pub fn add(&mut self, rows: &Rows) {
+        if self.positives >= ENOUGH_POSITIVES {
+            return;
+        }
         self.extents.extend(&rows.extents);
         let rows = &rows.levels[self.evidence as usize];
         self.offered += 1;
         if !self.offered.is_multiple_of(self.stride) {
             return;
         }
-        let positives = rows.iter().filter(|row| row.1).count() as f32;
-        let negatives = rows.len() as f32 - positives;
+        let positives = rows.iter().filter(|row| row.1).count();
+        self.positives += positives;
+        let (positives, negatives) = (positives as f32, (rows.len() - positives) as f32);
         let (mass, kept) = ((positives * negatives).sqrt(), negatives.min(self.negatives as f32));
         for (row, positive) in thin(rows.iter(), self.negatives, |row| row.1).filter(|_| mass > 0.0)
         {
@@ -123,13 +134,16 @@ impl Composite {
         self.forest.grow(&self.examples, &self.settings);
     }
 
+    /// Adds a problem that the trees were [fitted](Self::fit) without.
+    pub fn add_held_out(&mut self, rows: &Rows) {
+        let positives = rows.levels[self.evidence as usize].iter().filter(|row| row.1);
+        self.scores.extend(positives.map(|(row, _)| score(&self.forest, row)));
+        self.add(rows);
+    }
+
     /// Takes in the held-out problems: with a few more trees or, if they are `many`, from the start.
-    pub fn finish(mut self, held_out: &[Rows], many: bool, rig: Rig) -> Contestant {
-        let rows = held_out.iter().flat_map(|rows| &rows.levels[self.evidence as usize]);
-        let mut scores: Vec<f32> =
-            rows.filter(|row| row.1).map(|(row, _)| score(&self.forest, row)).collect();
-        scores.sort_by(f32::total_cmp);
-        held_out.iter().for_each(|rows| self.add(rows));
+    pub fn finish(mut self, many: bool, rig: Rig) -> Contestant {
+        self.scores.sort_by(f32::total_cmp);
         let undone = if many { std::mem::take(&mut self.forest).trees() } else { 0 };
         self.forest.grow(
             &self.examples,
@@ -145,7 +159,7 @@ impl Composite {
             needs: self.evidence,
             cells: self.forest.leaves(),
             rig,
-            cutoff: bound(&scores, CUT_OFF_EVERY).map_or(f32::INFINITY, |&score| score),
+            cutoff: bound(&self.scores, CUT_OFF_EVERY).map_or(f32::INFINITY, |&score| score),
             map: Some(Map::Trees(self.forest, extent)),
         }
     }

@@ -1,17 +1,16 @@
-//! The maps that count, kept current as proofs arrive.
+//! The maps that count.
 //!
-//! A problem whose proofs have changed is retracted and counted anew, so the counts are always those of
-//! the present proofs, in whatever order they came.
-
-use std::collections::BTreeSet;
+//! A refit counts afresh. Their tables would be most of a daemon's memory, and keeping them would save a refit little.
 
 use rayon::prelude::*;
 
 use super::composite::HELD_OUT_NEGATIVES;
 use super::lesson::{Lesson, thin};
+use super::snapshot::{Contestant, Map};
 use super::store::Store;
 use crate::abstraction::Abstractor;
-use crate::map::{AllCells, Bands, Candidate, Counts, Frozen, Table};
+use crate::logic::Evidence;
+use crate::map::{AllCells, Bands, Candidate, Choice, Counts, Rig, Table};
 
 /// Bounds on memory: the most problems that are counted, and the most negatives of each.
 const PROBLEMS: usize = 3000;
@@ -20,30 +19,17 @@ const NEGATIVES: usize = 48;
 /// A table for each of [`Candidate::ALL`], over some problems.
 pub struct Counted {
     tables: Vec<Table>,
-    /// The digests of each problem's proofs.
-    problems: BTreeSet<Vec<u64>>,
-}
-
-impl Default for Counted {
-    fn default() -> Self {
-        Self { tables: vec![Table::new(2); Candidate::ALL.len()], problems: BTreeSet::new() }
-    }
 }
 
 impl Counted {
-    /// Makes the counts those of `problems`.
-    pub fn update(&mut self, store: &Store, problems: &[&[u64]]) -> anyhow::Result<()> {
-        let wanted: BTreeSet<Vec<u64>> =
-            problems.iter().take(PROBLEMS).map(|digests| digests.to_vec()).collect();
-        // After an error the counts are of no set of problems, so they are put back only at the end.
-        let mut before = std::mem::take(self);
-        // A proof that has been forgotten cannot be retracted.
-        if !store.holds(before.problems.difference(&wanted).flatten())? {
-            before = Self::default();
-        }
-        let Self { mut tables, problems: counted } = before;
-        let changed: Vec<&[u64]> =
-            counted.symmetric_difference(&wanted).map(Vec::as_slice).collect();
+    /// The counts of the first of `problems`.
+    pub fn new(store: &Store, problems: &[&[u64]]) -> anyhow::Result<Self> {
+        let mut counted = Self { tables: vec![Table::new(2); Candidate::ALL.len()] };
+        counted.add(store, &problems[..problems.len().min(PROBLEMS)])?;
+        Ok(counted)
+    }
+
+    fn add(&mut self, store: &Store, problems: &[&[u64]]) -> anyhow::Result<()> {
         let study = |_, lesson: Lesson| {
             let mut abstractor = Abstractor::default();
             let examples = thin(lesson.examples(), NEGATIVES, |example| example.2).map(
@@ -55,17 +41,13 @@ impl Counted {
             );
             examples.collect::<Vec<_>>()
         };
-        Lesson::stream(store, &changed, study, |position, examples| {
-            let change =
-                if wanted.contains(changed[position]) { Table::add } else { Table::retract };
-            tables.par_iter_mut().enumerate().for_each(|(candidate, table)| {
+        Lesson::stream(store, problems, study, |_, examples| {
+            self.tables.par_iter_mut().enumerate().for_each(|(candidate, table)| {
                 for (cells, class) in &examples {
-                    change(table, cells.iter().nth(candidate).unwrap_or_default(), *class);
+                    table.add(cells.iter().nth(candidate).unwrap_or_default(), *class);
                 }
             });
-        })?;
-        *self = Self { tables, problems: wanted };
-        Ok(())
+        })
     }
 
     /// Each map's ranking of a held-out lesson.
@@ -90,14 +72,25 @@ impl Counted {
         answers.into_iter().map(bands).collect()
     }
 
-    pub fn cells(&self, candidate: usize) -> usize {
-        self.tables[candidate].cells()
-    }
-
-    /// One map over the problems of both `self` and `other`.
-    pub fn freeze_with(&self, other: &Self, candidate: usize) -> Frozen {
-        let mut table = self.tables[candidate].clone();
-        table.merge(&other.tables[candidate]);
-        table.freeze()
+    /// Takes in the `held_out` problems, on which the maps had these `rigs`. Only the best map is kept.
+    pub fn finish(
+        mut self,
+        store: &Store,
+        held_out: &[&[u64]],
+        rigs: Vec<Rig>,
+    ) -> anyhow::Result<Vec<Contestant>> {
+        let cells = Vec::from_iter(self.tables.iter().map(Table::cells));
+        self.add(store, held_out)?;
+        let Choice { best, rigs } = Choice::among(rigs);
+        let contestant = |(number, candidate): (usize, Candidate)| Contestant {
+            name: candidate.to_string(),
+            needs: Evidence::Clause,
+            cells: cells[number],
+            rig: rigs[number],
+            cutoff: f32::INFINITY,
+            map: (Some(number) == best)
+                .then(|| Map::Counts(candidate, self.tables[number].freeze())),
+        };
+        Ok(Candidate::ALL.into_iter().enumerate().map(contestant).collect())
     }
 }

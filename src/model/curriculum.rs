@@ -7,13 +7,17 @@ use super::store::Store;
 pub const HOLD_OUT_EVERY: usize = 6;
 const FEWEST_HELD_OUT: usize = 12;
 const MOST_HELD_OUT: usize = 400;
+/// The most problems that are learned from, besides those held out. It bounds the time of a refit.
+const LEARNED: usize = 24_000;
 /// The most problems whose names are remembered, besides those held out. It bounds the size of a snapshot.
 pub const REMEMBERED: usize = 5000;
 /// The most proofs of one problem that are learned from.
 const PROOFS: usize = 5;
 
-/// The problems of a store, in the order of their keys.
+/// The problems of a store with the lowest keys, in order. Keys are hashes, so they are a fair sample.
 pub struct Curriculum<'a> {
+    /// How many problems the store has in all.
+    pub stored: usize,
     pub keys: Vec<ProblemKey>,
     /// For each, the digests of its proofs. The shortest proofs have the fewest detours among their positives,
     /// and the longest came from the search with most to avoid.
@@ -27,13 +31,13 @@ impl<'a> Curriculum<'a> {
         mut study: impl FnMut(&Curriculum) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         loop {
-            let mut catalogue = store.catalogue()?;
+            let mut catalogue = store.catalogue_of_first(MOST_HELD_OUT + LEARNED)?;
             for digests in catalogue.values_mut().filter(|digests| digests.len() > PROOFS) {
                 digests.drain(PROOFS - 1..digests.len() - 1);
             }
             let (keys, problems) =
                 catalogue.iter().map(|(&key, digests)| (key, &digests[..])).unzip();
-            let result = study(&Curriculum { keys, problems });
+            let result = study(&Curriculum { stored: store.problems()?, keys, problems });
             if result.is_ok() || store.holds(catalogue.values().flatten())? {
                 return result;
             }

@@ -3,6 +3,7 @@
 //! The store is the only thing of value. The snapshot is replaced whole, and is fitted again if it is
 //! missing or damaged.
 
+mod acquaintance;
 mod blind;
 mod composite;
 mod counted;
@@ -26,7 +27,7 @@ use anyhow::{Context, bail};
 
 pub use blind::fit_blind;
 pub use explain::{CellEvidence, Explanation, Influence, explain};
-pub use learner::{Learner, examples};
+pub use learner::{examples, fit};
 pub use oracle::{Advice, Oracle};
 pub use recollection::Recollection;
 pub use record::{ProblemKey, Record};
@@ -133,7 +134,7 @@ impl Model {
             "the snapshot of {} is missing or damaged; fitting it again",
             self.folder.display()
         );
-        let snapshot = Learner::default().refit(&store)?;
+        let snapshot = fit(&store)?;
         if let Err(error) = self.save(&snapshot) {
             tracing::warn!("{error:#}");
         }
@@ -164,7 +165,7 @@ impl Model {
         {
             return Ok(());
         }
-        self.save(&Learner::default().refit(store)?)
+        self.save(&fit(store)?)
     }
 
     /// Replaces the snapshot, unless another process has saved one of more proofs.

@@ -32,7 +32,7 @@ impl Recollection {
             )?;
             let numbered = problems.iter().map(|digests| digests.to_vec()).enumerate();
             let problems = curriculum.keys.iter().copied().zip(numbered).collect();
-            Ok(Self { memory: all.freeze(), remembered: all, problems })
+            Ok(Self { memory: all.freeze(), remembered: all.closed(), problems })
         })
     }
 

@@ -9,7 +9,7 @@ use super::task::{Task, Work};
 use super::tutor::Tutor;
 use super::{Comparison, Progress, Setting, Slurm, Trial};
 use crate::logic::{Evidence, mix};
-use crate::model::{Learner, Model, Oracle, Run, Snapshot, Store};
+use crate::model::{self, Model, Oracle, Run, Snapshot, Store};
 use crate::prover::{Problem, Schedule};
 
 /// Problems for each job between two chances to refit.
@@ -59,7 +59,6 @@ pub struct Training<'a> {
 struct Pupil {
     model: Model,
     store: Store,
-    learner: Learner,
     /// Of the last refit.
     snapshot: Snapshot,
 }
@@ -67,7 +66,7 @@ struct Pupil {
 impl Pupil {
     fn refit(&mut self) -> anyhow::Result<()> {
         if self.store.generation()? != self.snapshot.generation {
-            self.snapshot = self.learner.refit(&self.store)?;
+            self.snapshot = model::fit(&self.store)?;
             self.model.save(&self.snapshot)?;
         }
         Ok(())
@@ -90,12 +89,7 @@ impl Training<'_> {
             self.problems.iter().map(|problem| problem.key.0).chain(settings).fold(0, mix);
         let model = Model::create(model.as_deref().context("a training needs a model")?)?;
         let _enrolment = model.enrol()?;
-        let mut pupil = Pupil {
-            store: model.store()?,
-            learner: Learner::default(),
-            snapshot: model.snapshot()?,
-            model,
-        };
+        let mut pupil = Pupil { store: model.store()?, snapshot: model.snapshot()?, model };
         pupil.refit()?;
         let mut problems = self.problems.to_vec();
         problems.sort_by_key(|problem| mix(problem.key.0, 0));
@@ -152,7 +146,7 @@ impl Training<'_> {
         let mut current = tutor(pupil)?;
         for stage in problems.chunks(STAGE * self.setting.jobs()) {
             // A young model gains much from each new proof, and should not wait for the round to end.
-            if pupil.store.catalogue()?.len() * 2 > current.learned() * 3 {
+            if pupil.store.problems()? * 2 > current.learned() * 3 {
                 pupil.refit()?;
                 current = tutor(pupil)?;
             }

@@ -5,6 +5,7 @@
 
 use bytes::Bytes;
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
 use super::key::{ClauseKeys, Keys, TOP2, TOP3, WHOLE, Walker};
 use super::precedent::{Precedents, traits};
@@ -114,6 +115,9 @@ impl Impression {
 #[derive(Default)]
 pub struct Remembered {
     masses: HashMap<u32, Mass>,
+    /// The parts that have only failed, in one problem, with their shares. They are most parts, so each takes
+    /// just six bytes.
+    strays: HashMap<[u8; 4], u16>,
     /// For each problem, its traits and the parts of its positives.
     precedents: Vec<[Vec<u32>; 2]>,
 }
@@ -123,13 +127,35 @@ impl Remembered {
     pub fn add(&mut self, impression: &Impression) {
         let mut used = Vec::new();
         for (key, own) in impression.masses().filter(|(_, own)| own.problems > 0) {
-            let mass = self.masses.entry(key).or_default();
+            let mass = match self.masses.entry(key) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => match self.strays.entry(key.to_ne_bytes()) {
+                    Entry::Occupied(stray) => {
+                        new.insert(Mass { shares: [stray.remove().into(), 0], problems: 1 })
+                    }
+                    Entry::Vacant(_) if own.shares[1] > 0 => new.insert(Mass::default()),
+                    Entry::Vacant(stray) => {
+                        stray.insert(own.shares[0] as u16);
+                        continue;
+                    }
+                },
+            };
             mass.shares = [0, 1].map(|class| mass.shares[class].saturating_add(own.shares[class]));
             mass.problems += 1;
             used.extend((own.shares[1] > 0).then_some(key));
         }
         used.sort_unstable();
         self.precedents.push([impression.traits.clone(), used]);
+    }
+
+    /// A smaller copy that answers the same, but to which no problem may be added.
+    pub fn closed(&self) -> Self {
+        let valued = self.masses.iter().filter(|(_, mass)| mass.value().is_some());
+        Self {
+            masses: valued.map(|(&key, &mass)| (key, mass)).collect(),
+            strays: HashMap::new(),
+            precedents: self.precedents.clone(),
+        }
     }
 
     /// The form that measuring uses.

@@ -113,8 +113,23 @@ impl Store {
         Ok((proofs as u64, examples as u64))
     }
 
+    /// How many problems have a proof.
+    pub fn problems(&self) -> anyhow::Result<usize> {
+        let query = "SELECT count(DISTINCT problem) FROM proofs";
+        self.read(|connection| connection.query_row(query, [], |row| row.get::<_, i64>(0)))
+            .map(|count| count as usize)
+    }
+
     /// The digests of each problem's proofs, shortest proof first.
     pub fn catalogue(&self) -> anyhow::Result<BTreeMap<ProblemKey, Vec<u64>>> {
+        self.catalogue_of_first(usize::MAX)
+    }
+
+    /// The same, of the `most` problems with the lowest keys.
+    pub(super) fn catalogue_of_first(
+        &self,
+        most: usize,
+    ) -> anyhow::Result<BTreeMap<ProblemKey, Vec<u64>>> {
         self.read(|connection| {
             let mut catalogue = BTreeMap::<_, Vec<_>>::new();
             let mut statement = connection.prepare(
@@ -123,6 +138,9 @@ impl Store {
             for row in statement.query_map([], |row| <(i64, i64)>::try_from(row))? {
                 let (problem, digest) = row?;
                 catalogue.entry(ProblemKey(problem as u64)).or_default().push(digest as u64);
+                if catalogue.len() > most {
+                    catalogue.pop_last();
+                }
             }
             Ok(catalogue)
         })
