@@ -20,6 +20,28 @@ pub fn this_thread() -> Duration {
     read(libc::CLOCK_THREAD_CPUTIME_ID)
 }
 
+/// Of the children of this process that have been reaped.
+pub fn children() -> Duration {
+    // SAFETY: zeroes are a valid `rusage`, and the pointer is valid.
+    let mut usage = unsafe { std::mem::zeroed() };
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    charged(&usage)
+}
+
+pub(crate) fn charged(usage: &libc::rusage) -> Duration {
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    duration(usage.ru_utime) + duration(usage.ru_stime)
+}
+
+/// The children that any thread of a process has started and not reaped.
+pub fn children_of(pid: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: String =
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    lists.split_whitespace().flat_map(str::parse).collect()
+}
+
 /// Of a thread that has not been joined.
 pub fn thread<T>(thread: &std::thread::JoinHandle<T>) -> Duration {
     let mut clock = 0;
@@ -42,19 +64,14 @@ pub fn process_tree(root: u32) -> Duration {
         if unsafe { libc::clock_getcpuclockid(pid as libc::pid_t, &mut clock) } == 0 {
             total += read(clock);
         }
-        let file = |name: &str| {
-            fs::read_to_string(format!("/proc/{pid}/task/{pid}/{name}")).unwrap_or_default()
-        };
         // Fields 16 and 17 are the ticks of the children that have been reaped; field 2 ends with a bracket.
-        let status = file("stat");
+        let status = fs::read_to_string(format!("/proc/{pid}/task/{pid}/stat")).unwrap_or_default();
         let fields = status.rsplit(')').next().unwrap_or_default().split_whitespace();
         let ticks: u64 =
             fields.skip(13).take(2).filter_map(|field| field.parse::<u64>().ok()).sum();
         total +=
             Duration::from_secs_f64(ticks as f64 / rustix::param::clock_ticks_per_second() as f64);
-        pending.extend(
-            file("children").split_whitespace().filter_map(|child| child.parse::<u32>().ok()),
-        );
+        pending.extend(children_of(pid));
     }
     total
 }

@@ -63,6 +63,11 @@ enum Command {
     Task {
         folder: std::path::PathBuf,
     },
+    /// Do one refit for a daemon
+    #[command(hide = true)]
+    Fit {
+        folder: std::path::PathBuf,
+    },
 }
 
 impl Cli {
@@ -91,6 +96,9 @@ impl Cli {
             Command::Merge(arguments) => arguments.run(),
             Command::Bridge(arguments) => arguments.run(),
             Command::Generate(arguments) => arguments.run(),
+            Command::Fit { folder } => {
+                crate::model::fit_for_parent(&folder).map(|()| ExitCode::SUCCESS)
+            }
             Command::Task { folder } => {
                 crate::training::perform(&folder).map(|()| ExitCode::SUCCESS)
             }

@@ -35,8 +35,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let daemon =
-            Daemon::new(Model::create(&self.model)?, self.frozen, !self.builtin.no_builtin)?;
+        let model = Model::create(&self.model)?.fitted_apart();
+        let daemon = Daemon::new(model, self.frozen, !self.builtin.no_builtin)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let served = runtime.block_on(self.serve(daemon));
         // A client's thread may be waiting for the store, with a proof that has not been acknowledged.

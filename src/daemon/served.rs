@@ -10,12 +10,13 @@ use tracing::{error, info};
 
 use super::Host;
 use super::meter::Meter;
-use crate::clock;
 use crate::logic::{Evidence, Proof};
-use crate::model::{self, Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
+use crate::model::{Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
 
 /// How often the store is checked for new proofs, which other processes may have added.
 const POLL: Duration = Duration::from_millis(50);
+/// The least time from a failed refit to the next.
+const RETRY: Duration = Duration::from_secs(10);
 /// A refit and the rest after it last this many times its CPU time, so that it takes a bounded share of a core.
 const STRETCH: u32 = 4;
 /// Provers go first, but on a machine that they fill the learner still gets a quarter of a core.
@@ -48,7 +49,7 @@ impl Daemon {
             let enrolment =
                 daemon.model.enrol().inspect_err(|problem| error!("{problem:#}; scoring goes on"));
             std::thread::spawn(move || {
-                follow(&follower, &store);
+                follow(&follower, store);
                 drop(enrolment);
             });
         }
@@ -56,33 +57,27 @@ impl Daemon {
     }
 
     /// Refits if the store has proofs that the oracle lacks, and saves the snapshot unless that has been done.
-    fn catch_up(&self, store: &Store, unsaved: &mut bool) -> anyhow::Result<()> {
+    fn catch_up(&self, store: &mut Store, unsaved: &mut bool) -> anyhow::Result<()> {
         if store.generation()? != self.oracle.load().snapshot().generation {
-            let oracle = Oracle::new(model::fit(store)?, self.builtin);
+            let oracle = Oracle::new(self.model.fit(store)?, self.builtin);
             let (problems, active) =
                 (oracle.snapshot().problems, oracle.name(Evidence::Derivation));
             self.oracle.store(Arc::new(oracle));
             info!(problems, active, "refitted");
             *unsaved = true;
+            // A child reads the file that has the name now, which may be a restored one.
+            *store = self.model.store()?;
         }
         if *unsaved {
             self.model.save(self.oracle.load_full().snapshot())?;
             *unsaved = false;
-            release_memory();
         }
         Ok(())
     }
 }
 
-/// A refit needs several times the memory that serving does, and glibc would keep it.
-fn release_memory() {
-    // SAFETY: it only returns free pages to the kernel.
-    #[cfg(target_env = "gnu")]
-    let _ = unsafe { libc::malloc_trim(0) };
-}
-
-fn follow(daemon: &Weak<Daemon>, store: &Store) {
-    // On Linux this affects only the calling thread, and the threads that it starts.
+fn follow(daemon: &Weak<Daemon>, mut store: Store) {
+    // On Linux this affects only the calling thread, and the threads and processes that it starts.
     let _ = rustix::process::nice(NICENESS);
     let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()
     else {
@@ -90,16 +85,12 @@ fn follow(daemon: &Weak<Daemon>, store: &Store) {
     };
     let mut unsaved = false;
     while let Some(daemon) = daemon.upgrade() {
-        let (started, spent) = (Instant::now(), clock::this_thread());
-        let rest = match daemon.catch_up(store, &mut unsaved) {
-            Ok(()) => ((clock::this_thread() - spent) * STRETCH).saturating_sub(started.elapsed()),
-            Err(problem) => {
-                error!("{problem:#}");
-                Duration::from_secs(10)
-            }
-        };
+        let (started, spent) = (Instant::now(), daemon.model.fitting_clock());
+        let outcome = daemon.catch_up(&mut store, &mut unsaved);
+        let least = outcome.inspect_err(|problem| error!("{problem:#}")).map_or(RETRY, |()| POLL);
+        let share = (daemon.model.fitting_clock() - spent) * STRETCH;
         drop(daemon);
-        std::thread::sleep(rest.max(POLL));
+        std::thread::sleep(share.saturating_sub(started.elapsed()).max(least));
     }
     drop(pool);
 }

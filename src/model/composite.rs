@@ -164,3 +164,19 @@ impl Composite {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rows_of_long_proofs_stop_at_the_bound() {
+        let rows = Vec::from_iter((0..=ENOUGH_POSITIVES / 4).map(|row| ([0; WIDTH], row > 0)));
+        let rows = Rows { levels: [rows, Vec::new(), Vec::new()], extents: Vec::new() };
+        let mut composite = Composite::new(Evidence::Clause, true, 10);
+
+        (0..10).for_each(|_| composite.add(&rows));
+
+        assert_eq!(composite.examples.rows().len(), ENOUGH_POSITIVES + 4);
+    }
+}

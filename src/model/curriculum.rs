@@ -64,6 +64,21 @@ mod tests {
     use crate::model::{Model, Record};
 
     #[test]
+    fn the_first_problems_are_those_with_the_lowest_keys_and_have_all_their_proofs() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Model::create(folder.path()).unwrap().store().unwrap();
+        for (digest, key) in (0..).zip([u64::MAX, 7, 1 << 63, 3, 7, 9, u64::MAX]) {
+            let record = Record::new(&Proof::default(), ProblemKey(key)).unwrap();
+            store.add(&Record { digest, ..record }, "").unwrap();
+        }
+
+        let first = Vec::from_iter(store.catalogue_of_first(2).unwrap());
+
+        assert_eq!(first, [(ProblemKey(3), vec![3]), (ProblemKey(7), vec![1, 4])]);
+        assert_eq!(store.problems().unwrap(), 5);
+    }
+
+    #[test]
     fn a_study_begins_again_if_a_proof_is_forgotten_under_it() {
         let folder = tempfile::tempdir().unwrap();
         let model = Model::create(folder.path()).unwrap();

@@ -4,6 +4,7 @@
 //! missing or damaged.
 
 mod acquaintance;
+mod apart;
 mod blind;
 mod composite;
 mod counted;
@@ -22,9 +23,11 @@ mod store;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 
+pub(crate) use apart::fit_for_parent;
 pub use blind::fit_blind;
 pub use explain::{CellEvidence, Explanation, Influence, explain};
 pub use learner::{examples, fit};
@@ -36,6 +39,8 @@ pub use snapshot::{Contestant, Map, SizeLimit, Snapshot};
 pub use status::{Activity, MapStatus, Status};
 pub use store::{Entry, Run, Store, source_of};
 
+use crate::clock;
+
 const STORE: &str = "proofs.sqlite";
 const SNAPSHOT: &str = "snapshot";
 const LEARNERS: &str = "learners";
@@ -46,6 +51,7 @@ const SCHEDULE: &str = "schedule-";
 #[derive(Clone, Debug)]
 pub struct Model {
     folder: PathBuf,
+    apart: bool,
 }
 
 impl Model {
@@ -57,7 +63,7 @@ impl Model {
                 folder.display()
             );
         }
-        let model = Self { folder: folder.into() };
+        let model = Self { folder: folder.into(), apart: false };
         let used = [STORE, SNAPSHOT, LEARNERS].iter().any(|name| folder.join(name).exists());
         let is_foreign = |entry: fs::DirEntry| {
             let name = entry.file_name().to_string_lossy().into_owned();
@@ -73,7 +79,22 @@ impl Model {
     pub fn create(folder: &Path) -> anyhow::Result<Self> {
         fs::create_dir_all(folder)
             .with_context(|| format!("cannot make the model {}", folder.display()))?;
-        Ok(Self { folder: folder.into() })
+        Ok(Self { folder: folder.into(), apart: false })
+    }
+
+    /// The same model, refitted by child processes. Only the `termspace` program can start those.
+    pub(crate) fn fitted_apart(self) -> Self {
+        Self { apart: true, ..self }
+    }
+
+    /// A new snapshot of the proofs in its `store`.
+    pub(crate) fn fit(&self, store: &Store) -> anyhow::Result<Snapshot> {
+        if self.apart { apart::request(&self.folder) } else { fit(store) }
+    }
+
+    /// A clock that a refit on the calling thread advances by its CPU time.
+    pub(crate) fn fitting_clock(&self) -> Duration {
+        clock::this_thread() + if self.apart { clock::children() } else { Duration::ZERO }
     }
 
     /// Where it is.
@@ -134,7 +155,7 @@ impl Model {
             "the snapshot of {} is missing or damaged; fitting it again",
             self.folder.display()
         );
-        let snapshot = fit(&store)?;
+        let snapshot = self.fit(&store)?;
         if let Err(error) = self.save(&snapshot) {
             tracing::warn!("{error:#}");
         }
@@ -165,7 +186,7 @@ impl Model {
         {
             return Ok(());
         }
-        self.save(&fit(store)?)
+        self.save(&self.fit(store)?)
     }
 
     /// Replaces the snapshot, unless another process has saved one of more proofs.

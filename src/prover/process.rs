@@ -121,8 +121,6 @@ fn reap(group: Pid) -> (ExitStatus, Duration) {
             pid if pid == leader => outcome.0 = ExitStatus::from_raw(status),
             _ => {}
         }
-        for time in [usage.ru_utime, usage.ru_stime] {
-            outcome.1 += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-        }
+        outcome.1 += clock::charged(&usage);
     }
 }

@@ -131,6 +131,13 @@ impl Scratch {
     }
 }
 
+/// A line of the kernel's account of a process's memory, such as `VmRSS`, in MiB. `None` once it has ended.
+pub fn memory(process: u32, kind: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with(kind))?;
+    Some(line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() >> 10)
+}
+
 /// `termspace serve`, killed when dropped.
 pub struct Served {
     pub child: Child,
@@ -155,11 +162,16 @@ impl Served {
         served
     }
 
-    /// A line of the kernel's account of its memory, such as `VmRSS`, in MiB.
     pub fn memory(&self, kind: &str) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        let line = status.lines().find(|line| line.starts_with(kind)).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() >> 10
+        memory(self.child.id(), kind).unwrap()
+    }
+
+    /// The process of the refit that is going on.
+    pub fn refit(&self) -> Option<u32> {
+        // Until it has its name, a child may still share the daemon's memory.
+        let name = |child: &u32| std::fs::read_to_string(format!("/proc/{child}/comm"));
+        let children = termspace::clock::children_of(self.child.id());
+        children.into_iter().find(|child| name(child).is_ok_and(|name| name == "termspace-fit\n"))
     }
 
     pub fn client(&self) -> Client {

@@ -237,3 +237,47 @@ impl Memory {
         Some(Self { odds: Table { buckets: Shared::new(odds)? }, precedents, skipped: None })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    /// The value of each part of `problems`, from plain sums.
+    fn plain<'a>(problems: impl Iterator<Item = &'a Impression>) -> Vec<(u32, u32)> {
+        let mut sums = std::collections::BTreeMap::<u32, Mass>::new();
+        for (key, own) in problems.flat_map(Impression::masses) {
+            let sum = sums.entry(key).or_default();
+            sum.shares = [0, 1].map(|class| sum.shares[class] + own.shares[class]);
+            sum.problems += own.problems;
+        }
+        sums.into_iter().filter_map(|(key, sum)| Some((key, sum.value()?))).collect()
+    }
+
+    #[test]
+    fn setting_rare_parts_aside_changes_no_value() {
+        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(3);
+        let mut part = |_| {
+            let counts = [random.random_range(0..=5), u32::from(random.random_bool(0.1))];
+            (random.random_range(1..400), (counts, 0))
+        };
+        let problem = |_| Impression {
+            parts: (0..40).map(&mut part).collect(),
+            examples: [5, 2],
+            traits: Vec::new(),
+        };
+        let (problems, mut all) = (Vec::from_iter((0..20).map(problem)), Remembered::default());
+        problems.iter().for_each(|problem| all.add(problem));
+
+        let closed = all.closed();
+
+        assert!(!all.strays.is_empty() && closed.masses.len() < all.masses.len());
+        assert_eq!(closed.freeze().odds, Table::new(&plain(problems.iter())));
+        for own in &problems {
+            let mut expected = plain(problems.iter().filter(|&other| !std::ptr::eq(other, own)));
+            expected.retain(|(key, _)| own.parts.contains_key(key));
+            assert_eq!(closed.around(&Memory::default(), 0, own).odds, Table::new(&expected));
+        }
+    }
+}
