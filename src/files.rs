@@ -1,9 +1,17 @@
-//! The files that a user means by naming a folder.
+//! The files that a user means by naming a folder, and files with no name.
 
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
+use rustix::fs::{MemfdFlags, memfd_create};
 use walkdir::{DirEntry, WalkDir};
+
+/// A file with no name, in memory.
+pub fn anonymous_file() -> io::Result<File> {
+    Ok(memfd_create("termspace", MemfdFlags::CLOEXEC)?.into())
+}
 
 /// Whether a walk takes this entry: it is the one that was named, or is not hidden.
 pub fn is_visible(entry: &DirEntry) -> bool {

@@ -2,7 +2,6 @@
 //!
 //! All its memory goes back to the system when it ends, and if memory runs out, it is what the kernel kills.
 
-use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -11,9 +10,12 @@ use anyhow::{Context, ensure};
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::{Model, Snapshot, fit};
+use crate::files::anonymous_file;
 
 /// Runs `termspace fit`, on as many threads as the caller would use, and waits for its snapshot.
 pub fn request(folder: &Path) -> anyhow::Result<Snapshot> {
+    // Not on the heap: after blocks of this size, glibc keeps far more of what searches free.
+    let file = anonymous_file()?;
     // This path names the running program even after an upgrade has replaced its file.
     let output = Command::new("/proc/self/exe")
         .arg0("termspace")
@@ -21,11 +23,12 @@ pub fn request(folder: &Path) -> anyhow::Result<Snapshot> {
         .arg(folder)
         .env("RAYON_NUM_THREADS", rayon::current_num_threads().to_string())
         .process_group(0)
+        .stdout(file.try_clone()?)
         .output()
         .context("cannot start a refit")?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "the refit failed ({}) {}", output.status, complaint.trim());
-    Snapshot::from_bytes(&output.stdout.into()).context("the refit gave no sound snapshot")
+    Snapshot::map(&file).context("the refit gave no sound snapshot")
 }
 
 /// Does `termspace fit`: writes the snapshot of the model in `folder` to stdout.
@@ -35,7 +38,5 @@ pub fn fit_for_parent(folder: &Path) -> anyhow::Result<()> {
     // Some containers forbid it, and a refit is still worth having there.
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     let store = Model::store_at(Some(folder))?.context("the store is gone")?;
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(&fit(&store)?.to_bytes()?)?;
-    Ok(stdout.flush()?)
+    Ok(fit(&store)?.write(std::io::stdout().lock())?)
 }

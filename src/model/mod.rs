@@ -21,7 +21,7 @@ mod status;
 mod store;
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -123,10 +123,7 @@ impl Model {
     }
 
     fn saved(&self) -> Option<Snapshot> {
-        let file = fs::File::open(self.folder.join(SNAPSHOT)).ok()?;
-        // SAFETY: termspace replaces the file and never writes to it.
-        let mapped = unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?;
-        Snapshot::from_bytes(&bytes::Bytes::from_owner(mapped))
+        Snapshot::map(&fs::File::open(self.folder.join(SNAPSHOT)).ok()?)
     }
 
     /// The snapshot of the last finished refit or, with a warning if that is lost, an empty one. It changes nothing.
@@ -199,7 +196,7 @@ impl Model {
         {
             return Ok(());
         }
-        self.replace(SNAPSHOT, &snapshot.to_bytes()?)
+        self.replace(SNAPSHOT, |file| snapshot.write(file))
     }
 
     /// The names of the strategies for `prover`, best first; none if it has not been trained here.
@@ -212,7 +209,9 @@ impl Model {
     /// Sets what [`schedule`](Self::schedule) returns.
     pub fn save_schedule(&self, prover: &str, names: &[&str]) -> anyhow::Result<()> {
         let _lock = self.lock()?;
-        self.replace(&format!("{SCHEDULE}{prover}"), (names.join("\n") + "\n").as_bytes())
+        self.replace(&format!("{SCHEDULE}{prover}"), |mut file| {
+            writeln!(file, "{}", names.join("\n"))
+        })
     }
 
     /// Keeps other processes from replacing files until it is dropped.
@@ -221,10 +220,14 @@ impl Model {
         folder.with_context(|| format!("cannot lock {}", self.folder.display()))
     }
 
-    fn replace(&self, name: &str, contents: &[u8]) -> anyhow::Result<()> {
+    fn replace(
+        &self,
+        name: &str,
+        write: impl FnOnce(&fs::File) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
         let (draft, path) = (self.folder.join("draft"), self.folder.join(name));
-        let written = fs::File::create(&draft)
-            .and_then(|mut file| file.write_all(contents).and_then(|()| file.sync_data()));
+        let written =
+            fs::File::create(&draft).and_then(|file| write(&file).and_then(|()| file.sync_data()));
         written
             .and_then(|()| fs::rename(&draft, &path))
             .inspect_err(|_| drop(fs::remove_file(&draft)))

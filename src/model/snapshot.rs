@@ -1,10 +1,12 @@
 //! The outcome of a refit: all that scoring needs, immutable, in one file that can be made again.
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::abstraction::measure::Memory;
 use crate::logic::Evidence;
@@ -111,18 +113,36 @@ impl Snapshot {
         trees.unwrap_or(&NONE)
     }
 
-    /// The contents of the file: `MAGIC`; MessagePack of the maps and of the lengths of the memory's tables;
-    /// those tables, aligned; and a checksum.
-    pub fn to_bytes(&self) -> anyhow::Result<Vec<u8>> {
-        let (mut bytes, tables) = (MAGIC.to_vec(), self.memory.tables());
-        rmp_serde::encode::write(&mut bytes, &(tables.map(<[u8]>::len), self))?;
-        for table in tables.into_iter().rev() {
-            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
-            bytes.extend_from_slice(table);
+    /// Writes the file: `MAGIC`; MessagePack of the maps and of the lengths of the memory's tables; those
+    /// tables, aligned; and a checksum.
+    pub fn write(&self, mut file: impl Write) -> io::Result<()> {
+        let (mut head, tables, mut sum) = (MAGIC.to_vec(), self.memory.tables(), Xxh3::new());
+        rmp_serde::encode::write(&mut head, &(tables.map(<[u8]>::len), self))
+            .map_err(io::Error::other)?;
+        for part in [&head[..]].into_iter().chain(tables.into_iter().rev()) {
+            for bytes in
+                [part, &[0; ALIGNMENT][..part.len().next_multiple_of(ALIGNMENT) - part.len()]]
+            {
+                sum.update(bytes);
+                file.write_all(bytes)?;
+            }
         }
-        bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        file.write_all(&sum.digest().to_le_bytes())?;
+        file.flush()
+    }
+
+    /// The contents of the [file](Self::write).
+    pub fn to_bytes(&self) -> anyhow::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// Like [`from_bytes`](Self::from_bytes), of a file that termspace has written.
+    pub(super) fn map(file: &File) -> Option<Self> {
+        // SAFETY: termspace replaces a finished file, and never writes to it.
+        let mapped = unsafe { memmap2::MmapOptions::new().populate().map(file) }.ok()?;
+        Self::from_bytes(&Bytes::from_owner(mapped))
     }
 
     /// `None` if the file is damaged, or from another release. The memory stays in `bytes`.

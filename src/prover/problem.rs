@@ -60,7 +60,7 @@ impl Problem {
             copy: None,
         };
         if stdin || path.metadata().is_ok_and(|file| !file.is_file()) {
-            let mut copy = super::process::anonymous_file()?;
+            let mut copy = crate::files::anonymous_file()?;
             let copied = if stdin {
                 io::copy(&mut io::stdin(), &mut copy)
             } else {
@@ -123,7 +123,7 @@ impl Problem {
 
     /// A copy with its formulae alone, includes resolved, for a prover that is fussier about files than we are.
     pub fn plain(&self) -> anyhow::Result<Self> {
-        let mut output = BufWriter::new(super::process::anonymous_file()?);
+        let mut output = BufWriter::new(crate::files::anonymous_file()?);
         self.each_statement(|statement| {
             let mut lines = statement.text().split(|&byte| byte == b'\r');
             lines.try_for_each(|line| output.write_all(line).and_then(|()| output.write_all(b"\n")))

@@ -8,12 +8,12 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{self, Pid, PidfdFlags, Signal};
 
 use super::spawn::spawn;
 use crate::clock;
 use crate::daemon::PrivateDaemon;
+use crate::files::anonymous_file;
 
 /// The longest time between looks at the clock. A command on several cores overshoots by that much.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -34,11 +34,6 @@ pub struct Finished {
     pub stdout: Vec<u8>,
     /// Likewise.
     pub stderr: Vec<u8>,
-}
-
-/// A file with no name, in memory.
-pub fn anonymous_file() -> io::Result<File> {
-    Ok(memfd_create("termspace", MemfdFlags::CLOEXEC)?.into())
 }
 
 /// Runs `command` until it ends, or until it and its daemon together have used `limit`.
