@@ -74,6 +74,7 @@ impl Peaks {
                 println!(
                     "{name}: the daemon up to {daemon} MiB, and {refits} refits up to {refit} MiB"
                 );
+                assert!(*refit < 768);
                 return peaks;
             }
             std::thread::sleep(Duration::from_millis(50));
@@ -88,9 +89,11 @@ fn every_answer_comes_and_is_right_while_the_daemon_learns() {
     let (searches, next) =
         (amount("TERMSPACE_CLAUSES", 500_000) / (BATCHES * BATCH), AtomicUsize::new(0));
 
+    let start = std::sync::Barrier::new(CLIENTS);
     let tenths = std::thread::scope(|scope| {
         let client = || {
             let mut client = daemon.client();
+            start.wait();
             for number in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&number| number < searches)
             {

@@ -66,6 +66,7 @@ enum Command {
     /// Do one refit for a daemon
     #[command(hide = true)]
     Fit {
+        parent: u32,
         folder: std::path::PathBuf,
     },
 }
@@ -96,8 +97,8 @@ impl Cli {
             Command::Merge(arguments) => arguments.run(),
             Command::Bridge(arguments) => arguments.run(),
             Command::Generate(arguments) => arguments.run(),
-            Command::Fit { folder } => {
-                crate::model::fit_for_parent(&folder).map(|()| ExitCode::SUCCESS)
+            Command::Fit { parent, folder } => {
+                crate::model::fit_for_parent(parent, &folder).map(|()| ExitCode::SUCCESS)
             }
             Command::Task { folder } => {
                 crate::training::perform(&folder).map(|()| ExitCode::SUCCESS)

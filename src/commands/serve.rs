@@ -35,7 +35,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let model = Model::create(&self.model)?.fitted_apart();
+        let model = Model::create(&self.model)?.fitted_apart()?;
         let daemon = Daemon::new(model, self.frozen, !self.builtin.no_builtin)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let served = runtime.block_on(self.serve(daemon));

@@ -11,7 +11,7 @@ use tracing::{error, info};
 use super::Host;
 use super::meter::Meter;
 use crate::logic::{Evidence, Proof};
-use crate::model::{Model, Oracle, ProblemKey, Record, Snapshot, Status, Store};
+use crate::model::{Model, Oracle, ProblemKey, Record, Status, Store};
 
 /// How often the store is checked for new proofs, which other processes may have added.
 const POLL: Duration = Duration::from_millis(50);
@@ -39,9 +39,7 @@ impl Daemon {
             model.catch_up()?;
         }
         let store = (!frozen).then(|| model.store()).transpose()?.map(Mutex::new);
-        // A copy, so that nothing that happens to the mapped file can reach a daemon that lives for weeks.
-        let snapshot =
-            Snapshot::from_bytes(&model.snapshot()?.to_bytes()?.into()).unwrap_or_default();
+        let snapshot = model.snapshot()?.detached()?;
         let oracle = ArcSwap::from_pointee(Oracle::new(snapshot, builtin));
         let daemon = Arc::new(Self { model, oracle, builtin, store, meter: Meter::new() });
         if !frozen {

@@ -1,4 +1,4 @@
-//! Class counts for each cell, updated online.
+//! Class counts for each cell, updated one example at a time.
 //!
 //! The counts depend only on the multiset of examples, never on their order, and a cell is in the
 //! table exactly while it has a count above 0. With two classes a cell takes about 24 bytes.

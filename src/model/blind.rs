@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::composite::{Composite, Rows};
-use super::curriculum::{Curriculum, HOLD_OUT_EVERY};
+use super::curriculum::{Curriculum, HOLD_OUT_EVERY, learnable};
 use super::lesson::Lesson;
 use super::{Snapshot, Store};
 use crate::abstraction::measure::Memory;
@@ -12,7 +12,7 @@ use crate::map::Rig;
 
 /// Trees that know no names, fitted to the proofs of all `stores`, which must not change meanwhile.
 pub fn fit_blind(stores: &[Store]) -> anyhow::Result<Snapshot> {
-    let problems = stores.iter().map(Store::problems).sum::<anyhow::Result<_>>()?;
+    let problems = stores.iter().map(learnable).sum::<anyhow::Result<_>>()?;
     let mut composites =
         Evidence::ALL.map(|level| Composite::new(level, level == Evidence::Derivation, problems));
     let mut held_out = Vec::new();

@@ -1,5 +1,7 @@
 //! The composite maps: boosted trees over the measures, one forest for each level of evidence.
 
+use std::collections::BTreeMap;
+
 use super::lesson::{Lesson, thin};
 use super::snapshot::{Contestant, Map, SizeLimit};
 use crate::abstraction::measure::{Memory, Row, WIDTH};
@@ -12,8 +14,9 @@ pub const HELD_OUT_NEGATIVES: usize = 300;
 
 /// Rows are bounded by taking fewer negatives of each problem, down to this many, and then fewer problems.
 const FEWEST_NEGATIVES: usize = 50;
-/// Trees take no more problems once they have this many positives.
-const ENOUGH_POSITIVES: usize = 600_000;
+/// Once the trees have this many positives, a problem may add only one for every few negatives that it may.
+const ENOUGH_POSITIVES: usize = 300_000;
+const NEGATIVES_FOR_A_POSITIVE: usize = 4;
 
 /// The most negatives, the trees and the rate of learning: for maps that guide provers, and for the others.
 const MAIN_EFFORT: (usize, usize, f32) = (1_200_000, 144, 0.1);
@@ -25,8 +28,8 @@ const OVERSIZED_EVERY: usize = 200;
 const CUT_OFF_EVERY: usize = 10;
 
 /// The value that all but one in `every` of the sorted `values` stay within.
-fn bound<T>(values: &[T], every: usize) -> Option<&T> {
-    values.get(values.len() * (every - 1) / every)
+fn bound<T>(mut values: impl Iterator<Item = T> + Clone, every: usize) -> Option<T> {
+    values.nth(values.clone().count() * (every - 1) / every)
 }
 
 /// A lesson's examples as rows, for each level of evidence: none where the lesson lacks it.
@@ -79,7 +82,8 @@ pub struct Composite {
     stride: usize,
     offered: usize,
     positives: usize,
-    extents: Vec<[u32; 2]>,
+    /// How many positives have each number of literals, and of symbols.
+    extents: [BTreeMap<u32, usize>; 2],
     /// Of the held-out positives.
     scores: Vec<f32>,
     pub settings: Settings,
@@ -101,7 +105,7 @@ impl Composite {
             stride,
             offered: 0,
             positives: 0,
-            extents: Vec::new(),
+            extents: Default::default(),
             scores: Vec::new(),
             settings,
             examples: Examples::new(WIDTH),
@@ -111,23 +115,29 @@ impl Composite {
     /// Adds one problem. Its two classes weigh the same, so that the trees learn to rank within a search and
     /// not to tell easy problems from hard ones.
     pub fn add(&mut self, rows: &Rows) {
-        if self.positives >= ENOUGH_POSITIVES {
-            return;
+        for extent in &rows.extents {
+            self.extents
+                .iter_mut()
+                .zip(extent)
+                .for_each(|(counts, &size)| *counts.entry(size).or_default() += 1);
         }
-        self.extents.extend(&rows.extents);
         let rows = &rows.levels[self.evidence as usize];
         self.offered += 1;
         if !self.offered.is_multiple_of(self.stride) {
             return;
         }
         let positives = rows.iter().filter(|row| row.1).count();
-        self.positives += positives;
-        let (positives, negatives) = (positives as f32, (rows.len() - positives) as f32);
-        let (mass, kept) = ((positives * negatives).sqrt(), negatives.min(self.negatives as f32));
-        for (row, positive) in thin(rows.iter(), self.negatives, |row| row.1).filter(|_| mass > 0.0)
-        {
-            self.examples.push(row, *positive, mass / if *positive { positives } else { kept });
+        let negatives = rows.len() - positives;
+        let room = ENOUGH_POSITIVES
+            .saturating_sub(self.positives)
+            .max(self.negatives / NEGATIVES_FOR_A_POSITIVE);
+        let kept = [negatives.min(self.negatives), positives.min(room)];
+        let mass = (positives as f32 * negatives as f32).sqrt();
+        let taken = thin(thin(rows.iter(), self.negatives, |row| row.1), room, |row| !row.1);
+        for (row, positive) in taken.filter(|_| mass > 0.0) {
+            self.examples.push(row, *positive, mass / kept[usize::from(*positive)] as f32);
         }
+        self.positives += kept[1];
     }
 
     pub fn fit(&mut self) {
@@ -149,9 +159,9 @@ impl Composite {
             &self.examples,
             &Settings { trees: undone + self.settings.trees / TREES_FOR_ONE_MORE, ..self.settings },
         );
-        let extent = SizeLimit([0, 1].map(|which| {
-            self.extents.sort_unstable_by_key(|extent| extent[which]);
-            bound(&self.extents, OVERSIZED_EVERY).map_or(u32::MAX, |extent| extent[which])
+        let extent = SizeLimit(self.extents.map(|counts| {
+            let sizes = counts.iter().flat_map(|(&size, &count)| std::iter::repeat_n(size, count));
+            bound(sizes, OVERSIZED_EVERY).unwrap_or(u32::MAX)
         }));
         Contestant {
             name: ["trees-clause", "trees-problem", "trees-derivation"][self.evidence as usize]
@@ -159,7 +169,7 @@ impl Composite {
             needs: self.evidence,
             cells: self.forest.leaves(),
             rig,
-            cutoff: bound(&self.scores, CUT_OFF_EVERY).map_or(f32::INFINITY, |&score| score),
+            cutoff: bound(self.scores.iter(), CUT_OFF_EVERY).map_or(f32::INFINITY, |&score| score),
             map: Some(Map::Trees(self.forest, extent)),
         }
     }
@@ -170,13 +180,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_rows_of_long_proofs_stop_at_the_bound() {
-        let rows = Vec::from_iter((0..=ENOUGH_POSITIVES / 4).map(|row| ([0; WIDTH], row > 0)));
+    fn long_proofs_are_thinned_and_every_problem_keeps_its_weight() {
+        let rows = Vec::from_iter((0..1040).map(|row| ([0; WIDTH], row >= 40)));
         let rows = Rows { levels: [rows, Vec::new(), Vec::new()], extents: Vec::new() };
-        let mut composite = Composite::new(Evidence::Clause, true, 10);
+        let mut composite = Composite::new(Evidence::Clause, true, 10_000);
 
-        (0..10).for_each(|_| composite.add(&rows));
+        (0..400).for_each(|_| composite.add(&rows));
 
-        assert_eq!(composite.examples.rows().len(), ENOUGH_POSITIVES + 4);
+        let class = |class| {
+            let rows = composite.examples.rows().filter(|row| row.1 == class);
+            let (count, weight) =
+                rows.fold((0, 0.0), |(count, sum), row| (count + 1, sum + f64::from(row.2)));
+            (count, weight.round())
+        };
+        assert_eq!(class(false), (400 * 40, 400.0 * 200.0));
+        assert_eq!(class(true), (300 * 1000 + 100 * 30, 400.0 * 200.0));
     }
 }

@@ -16,12 +16,15 @@ const PROOFS: usize = 5;
 
 /// The problems of a store with the lowest keys, in order. Keys are hashes, so they are a fair sample.
 pub struct Curriculum<'a> {
-    /// How many problems the store has in all.
-    pub stored: usize,
     pub keys: Vec<ProblemKey>,
     /// For each, the digests of its proofs. The shortest proofs have the fewest detours among their positives,
     /// and the longest came from the search with most to avoid.
     pub problems: Vec<&'a [u64]>,
+}
+
+/// How many problems a refit of `store` would learn from.
+pub fn learnable(store: &Store) -> anyhow::Result<usize> {
+    Curriculum::study(store, |curriculum| Ok(curriculum.problems.len()))
 }
 
 impl<'a> Curriculum<'a> {
@@ -37,7 +40,7 @@ impl<'a> Curriculum<'a> {
             }
             let (keys, problems) =
                 catalogue.iter().map(|(&key, digests)| (key, &digests[..])).unzip();
-            let result = study(&Curriculum { stored: store.problems()?, keys, problems });
+            let result = study(&Curriculum { keys, problems });
             if result.is_ok() || store.holds(catalogue.values().flatten())? {
                 return result;
             }
@@ -75,7 +78,10 @@ mod tests {
         let first = Vec::from_iter(store.catalogue_of_first(2).unwrap());
 
         assert_eq!(first, [(ProblemKey(3), vec![3]), (ProblemKey(7), vec![1, 4])]);
-        assert_eq!(store.problems().unwrap(), 5);
+        assert_eq!(
+            store.catalogue_of_first(4).unwrap().pop_last(),
+            Some((ProblemKey(1 << 63), vec![2]))
+        );
     }
 
     #[test]

@@ -30,7 +30,7 @@ pub fn fit(store: &Store) -> anyhow::Result<Snapshot> {
         contestants.extend(trees);
         Ok(Snapshot {
             generation,
-            problems: curriculum.stored,
+            problems: curriculum.problems.len(),
             memory,
             familiar,
             contestants,

@@ -144,8 +144,8 @@ impl Lesson {
 pub fn thin<T>(
     examples: impl Iterator<Item = T> + Clone,
     most: usize,
-    positive: impl Fn(&T) -> bool,
-) -> impl Iterator<Item = T> {
+    positive: impl Fn(&T) -> bool + Clone,
+) -> impl Iterator<Item = T> + Clone {
     let (all, mut seen) =
         (examples.clone().filter(|example| !positive(example)).count().max(most), 0);
     examples.filter(move |example| {

@@ -29,6 +29,7 @@ use anyhow::{Context, bail};
 
 pub(crate) use apart::fit_for_parent;
 pub use blind::fit_blind;
+pub(crate) use curriculum::learnable;
 pub use explain::{CellEvidence, Explanation, Influence, explain};
 pub use learner::{examples, fit};
 pub use oracle::{Advice, Oracle};
@@ -83,8 +84,9 @@ impl Model {
     }
 
     /// The same model, refitted by child processes. Only the `termspace` program can start those.
-    pub(crate) fn fitted_apart(self) -> Self {
-        Self { apart: true, ..self }
+    pub(crate) fn fitted_apart(self) -> io::Result<Self> {
+        // Each child must find the store that is open here, even once a link to the folder leads elsewhere.
+        Ok(Self { folder: self.folder.canonicalize()?, apart: true })
     }
 
     /// A new snapshot of the proofs in its `store`.

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
+use anyhow::Context;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -136,6 +137,14 @@ impl Snapshot {
         let mut bytes = Vec::new();
         self.write(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// A copy that nothing can reach through the file. It is not on the heap, because glibc keeps far more of
+    /// what searches free once it has freed a block of this size.
+    pub(crate) fn detached(&self) -> anyhow::Result<Self> {
+        let file = crate::files::anonymous_file()?;
+        self.write(&file)?;
+        Self::map(&file).context("cannot copy the snapshot")
     }
 
     /// Like [`from_bytes`](Self::from_bytes), of a file that termspace has written.

@@ -146,7 +146,7 @@ impl Training<'_> {
         let mut current = tutor(pupil)?;
         for stage in problems.chunks(STAGE * self.setting.jobs()) {
             // A young model gains much from each new proof, and should not wait for the round to end.
-            if pupil.store.problems()? * 2 > current.learned() * 3 {
+            if model::learnable(&pupil.store)? * 2 > current.learned() * 3 {
                 pupil.refit()?;
                 current = tutor(pupil)?;
             }

@@ -113,13 +113,6 @@ impl Store {
         Ok((proofs as u64, examples as u64))
     }
 
-    /// How many problems have a proof.
-    pub fn problems(&self) -> anyhow::Result<usize> {
-        let query = "SELECT count(DISTINCT problem) FROM proofs";
-        self.read(|connection| connection.query_row(query, [], |row| row.get::<_, i64>(0)))
-            .map(|count| count as usize)
-    }
-
     /// The digests of each problem's proofs, shortest proof first.
     pub fn catalogue(&self) -> anyhow::Result<BTreeMap<ProblemKey, Vec<u64>>> {
         self.catalogue_of_first(usize::MAX)
@@ -133,13 +126,17 @@ impl Store {
         self.read(|connection| {
             let mut catalogue = BTreeMap::<_, Vec<_>>::new();
             let mut statement = connection.prepare(
-                "SELECT problem, digest FROM proofs ORDER BY problem, positives, digest",
+                "SELECT problem, digest FROM proofs WHERE problem BETWEEN ? AND ? ORDER BY problem, positives, digest",
             )?;
-            for row in statement.query_map([], |row| <(i64, i64)>::try_from(row))? {
-                let (problem, digest) = row?;
-                catalogue.entry(ProblemKey(problem as u64)).or_default().push(digest as u64);
-                if catalogue.len() > most {
-                    catalogue.pop_last();
+            // The higher keys are stored as negative numbers.
+            for half in [[0, i64::MAX], [i64::MIN, -1]] {
+                for row in statement.query_map(half, |row| <(i64, i64)>::try_from(row))? {
+                    let (problem, digest) = row?;
+                    catalogue.entry(ProblemKey(problem as u64)).or_default().push(digest as u64);
+                    if catalogue.len() > most {
+                        catalogue.pop_last();
+                        return Ok(catalogue);
+                    }
                 }
             }
             Ok(catalogue)
