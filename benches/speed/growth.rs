@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use termspace::clock;
 use termspace::logic::{Label, Proof, Search};
 use termspace::model::{Model, ProblemKey, Record};
 
@@ -23,16 +24,17 @@ fn row(what: &str, sizes: [usize; 2], mut measure: impl FnMut(usize) -> Result<f
 
 /// CPU seconds and peak megabytes of a command.
 fn cost(command: &mut Command) -> Result<[f64; 2]> {
-    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    // SAFETY: zeroes are a valid `rusage`, and both pointers are valid.
-    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-    ensure!(
-        unsafe { libc::wait4(child.id() as i32, &mut status, 0, &mut usage) } > 0 && status == 0,
-        "{command:?} failed"
-    );
-    let seconds =
-        [usage.ru_utime, usage.ru_stime].map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6);
-    Ok([seconds[0] + seconds[1], usage.ru_maxrss as f64 / 1024.0])
+    let spent = clock::children();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    // The peak that `wait4` gives is at least that of the parent, so it is read while the child lives.
+    let peak = || {
+        std::thread::sleep(Duration::from_millis(2));
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()
+    };
+    let kilobytes = std::iter::from_fn(peak).last().unwrap_or(0.0);
+    ensure!(child.wait()?.success(), "{command:?} failed");
+    Ok([(clock::children() - spent).as_secs_f64(), kilobytes / 1024.0])
 }
 
 /// `proof` with half of its symbols renamed for `copy`, so that it is a new problem in a known field.
